@@ -1,0 +1,1 @@
+"""Finds handwritten digits in a frame and redraws them in the style of MNIST."""

@@ -1,0 +1,90 @@
+"""Redraws found ink as MNIST does: 20 pixels tall, centred by mass, with its stroke width."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from engine.arrays import Floats, Images, Picture
+from engine.mnist import SIDE
+from engine.sources.pictures import resized
+
+BODY = 20
+_ZOOM = 4
+
+
+class View(NamedTuple):
+    stroke: float  # in pixels of the result
+    upright: float  # how much of the slant is taken out
+    stretch: float  # of the width
+
+
+VIEWS = [
+    View(2.6, 0, 1),
+    View(2.1, 0, 1),
+    View(2.6, 1, 1),
+    View(2.6, 0.5, 0.75),
+    View(2.6, 0.5, 1.25),
+]
+
+
+def redraw(
+    inks: Sequence[tuple[Picture, float]], judge: Callable[[Images], Floats] | None
+) -> Images:
+    """One image for each (ink, strength): of several views, the one that best shows what they
+    agree on. Without a judge, the first view."""
+    views = VIEWS if judge else VIEWS[:1]
+    shapes = [_enlarged(ink, strength) for ink, strength in inks]
+    drawn = np.array([[_draw(shape, view) for view in views] for shape in shapes], np.uint8)
+    if not judge:
+        return drawn[:, 0]
+    votes = judge(drawn.reshape(-1, SIDE, SIDE)).reshape(len(inks), len(views), -1)
+    rows, agreed = np.arange(len(inks)), votes.mean(1).argmax(1)
+    support = votes[rows, :, agreed]
+    # The first view that is nearly as good as the best, so that a steady digit does not flicker.
+    return drawn[rows, (support >= support.max(1, keepdims=True) - 0.005).argmax(1)]
+
+
+def _enlarged(ink: Picture, strength: float) -> Picture:
+    """The strokes as a mask, a few times the final size, with room to grow and lean."""
+    factor = BODY * _ZOOM / max(ink.shape)
+    level = 0.45 * strength
+    if factor < 1:  # threshold first, or a hairline would fade away
+        ink, level = (ink > level).view(np.uint8) * np.uint8(255), 60
+    padded = np.pad(ink, 1)
+    large = resized(padded, padded.shape[1] * factor, padded.shape[0] * factor)
+    return np.pad((large > min(level, large.max() / 2)).view(np.uint8) * np.uint8(255), 30)
+
+
+def _draw(shape: Picture, view: View) -> Picture:
+    moments = cv2.moments(shape, binaryImage=True)
+    lean = view.upright * np.clip(moments["mu11"] / max(moments["mu02"], 1), -0.7, 0.7)
+    height, width = shape.shape
+    shift = width * (1 - view.stretch) / 2 + view.stretch * lean * height / 2
+    warp = np.array([[view.stretch, -view.stretch * lean, shift], [0, 1, 0]], np.float32)
+    shape = (cv2.warpAffine(shape, warp, (width, height)) > 100).view(np.uint8)
+
+    outlines, _ = cv2.findContours(shape, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+    if not outlines:
+        return np.zeros((SIDE, SIDE), np.uint8)
+    stroke = 2 * np.count_nonzero(shape) / max(sum(cv2.arcLength(line, True) for line in outlines), 1)
+    # Growing the stroke also grows the digit, which is then shrunk more.
+    size, share = max(cv2.boundingRect(shape)[2:]), view.stroke / BODY
+    growth = (share * size - stroke) / (1 - share)
+    # Thinning stops early: where strokes have run together, it would break the thinner ones.
+    radius = round(growth / 2 if growth > 0 else max(growth / 3, -stroke / 6))
+    if radius:
+        pen = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * abs(radius) + 1,) * 2)
+        shape = np.asarray((cv2.dilate if radius > 0 else cv2.erode)(shape, pen), np.uint8)
+
+    left, top, width, height = cv2.boundingRect(shape)
+    factor = BODY / max(width, height, 1)
+    crop = shape[top : top + max(height, 1), left : left + max(width, 1)] * np.uint8(255)
+    body = resized(crop, width * factor, height * factor)
+    mass = cv2.moments(body)
+    centre = np.array([mass["m10"], mass["m01"]]) / max(mass["m00"], 1)
+    left, top = np.clip(np.rint(SIDE / 2 - centre), 0, SIDE - np.array(body.shape[::-1])).astype(int)
+    image = np.zeros((SIDE, SIDE), np.uint8)
+    image[top : top + body.shape[0], left : left + body.shape[1]] = body
+    return image

@@ -1,0 +1,25 @@
+"""Reads the kind and level of noise from one image's statistics."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from torch import Tensor
+
+from engine.arrays import Floats
+from engine.noise_kinds import KINDS
+from engine.perceptron import Perceptron
+
+
+@dataclass(frozen=True, eq=False)
+class Estimator:
+    """The network gives a score for each kind, then the level that each kind would have."""
+
+    network: Perceptron
+    kinds: tuple[str, ...]
+    # For each kind, how far a stream's smoothed level wanders while the true one stands still.
+    slack: tuple[float, ...]
+
+    def __call__(self, features: Tensor) -> tuple[Floats, Floats]:
+        scores, shares = self.network(features).chunk(2, dim=1)
+        tops = np.array([KINDS[kind].top for kind in self.kinds])
+        return scores.softmax(1).numpy(), shares.clamp(0, 1).numpy() * tops

@@ -1,0 +1,186 @@
+"""A model's folder. docs/formats.md describes it."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from engine import autoencoder, lenet
+from engine.autoencoder import Autoencoder
+from engine.calibration import Anchor, Calibrator
+from engine.errors import UserError
+from engine.estimator import Estimator
+from engine.features import describe
+from engine.lenet import LeNet
+from engine.mnist import SIDE
+from engine.model import ANY_KIND, Model, Plan
+from engine.noise_kinds import KINDS
+from engine.parts import SUFFIX, Part, damaged, fingerprint, part_path, read_part
+from engine.paths import WEIGHTS
+from engine.perceptron import Perceptron
+from engine.tables import BiasTable, SetTables, Steps, TableKey
+
+Built = TypeVar("Built")
+MANIFEST = "model"
+
+
+def load_model(folder: Path | None = None, device: str = "cpu") -> Model:
+    """The model in `folder`, or the shipped one, ready to run."""
+    model = load_parts(folder or WEIGHTS, device)
+    if not (model.sets and model.estimator and model.method_names):
+        raise UserError(f"The model in {folder} is unfinished. Run `biasswitch train` on it again.")
+    return model
+
+
+def load_parts(folder: Path, device: str = "cpu") -> Model:
+    """As much of a model as has been trained."""
+    if not part_path(folder, MANIFEST).is_file():
+        raise UserError(f"{folder} is not a model: it has no {MANIFEST}{SUFFIX}.")
+    check_device(device)
+
+    # Listed before what they depend on, since training may be adding parts meanwhile.
+    paths = {
+        group: sorted((folder / group).glob(f"[!.]*{SUFFIX}"))
+        for group in ("plans", "tables", "sets", "denoisers")
+    }
+    set_names = {path.stem for path in paths["sets"]}
+    paths["tables"] = [path for path in paths["tables"] if path.stem in set_names]
+
+    def each(group: str, build: Callable[[Part], Built]) -> dict[str, Built]:
+        return {path.stem: _built(path, build) for path in paths[group]}
+
+    def optional(name: str, build: Callable[[Part], Built]) -> Built | None:
+        path = part_path(folder, name)
+        return _built(path, build) if path.exists() else None
+
+    labels = _built(part_path(folder, MANIFEST), lambda part: tuple(map(str, part.record["labels"])))
+    sets = each("sets", lambda part: LeNet.of(_shaped(part, lenet.SHAPES), device))
+    return Model(
+        labels,
+        sets,
+        each("tables", lambda part: decode_tables(part, sets[part.record["set"]])),
+        each("plans", lambda part: _decode_plan(part, sets)),
+        dict(each("denoisers", lambda part: Autoencoder(_shaped(part, autoencoder.SHAPES)))),
+        optional("estimator", _decode_estimator),
+        optional("calibrator", _decode_calibrator),
+        "digits" if folder == WEIGHTS else folder.resolve().name,
+    )
+
+
+def check_device(device: str) -> None:
+    try:
+        torch.ones(1, device=device).cpu()
+    except (RuntimeError, AssertionError, ImportError) as error:
+        raise UserError(f"Torch cannot use the device '{device}' here. Try --device cpu.") from error
+
+
+def encode_tables(name: str, network: LeNet, tables: SetTables) -> Part:
+    tensors = {}
+    for key, table in tables.tables.items():
+        for column, values in ({"gain": table.gain} | table.biases).items():
+            tensors[_tensor_name(key, column)] = torch.tensor(values, dtype=torch.float32)
+    record = {
+        "set": name,
+        "weights": fingerprint(network.tensors),
+        "tables": [
+            key._asdict() | {"levels": table.levels.tolist()} for key, table in tables.tables.items()
+        ],
+        "polarities": {
+            kind: {layers: vars(steps) for layers, steps in by_layers.items()}
+            for kind, by_layers in tables.polarities.items()
+        },
+    }
+    return Part(tensors, record)
+
+
+def decode_tables(part: Part, network: LeNet) -> SetTables:
+    if part.record["weights"] != fingerprint(network.tensors):
+        raise ValueError("these tables were made for other weights")
+    tables = {}
+    for entry in part.record["tables"]:
+        key = TableKey(entry["kind"], entry["layers"], entry["polarity"])
+        levels = np.array(entry["levels"], np.float64)
+        if len(levels) < 2 or not (np.diff(levels) > 0).all():
+            raise ValueError("a table needs two or more rising levels")
+        layers = list(network.biases)[: 1 if key.layers == 1 else None]
+        biases = {
+            name: part.tensors[_tensor_name(key, name)].view(len(levels), len(network.biases[name]))
+            for name in layers
+        }
+        gain = part.tensors[_tensor_name(key, "gain")].view(len(levels)).numpy()
+        tables[key] = BiasTable(levels, {name: rows.numpy() for name, rows in biases.items()}, gain)
+    polarities = {
+        kind: {int(layers): _decode_steps(steps, {1, -1}) for layers, steps in by_layers.items()}
+        for kind, by_layers in part.record["polarities"].items()
+    }
+    return SetTables(tables, polarities)
+
+
+def encode_plan(plan: Plan) -> Part:
+    return Part({}, {"plan": {kind: vars(steps) for kind, steps in plan.items()}})
+
+
+def encode_estimator(estimator: Estimator) -> Part:
+    return Part(estimator.network.tensors, {"kinds": estimator.kinds, "slack": estimator.slack})
+
+
+def encode_calibrator(calibrator: Calibrator) -> Part:
+    anchors = [anchor._asdict() for anchor in calibrator.anchors]
+    return Part(calibrator.network.tensors, {"anchors": anchors})
+
+
+def _built(path: Path, build: Callable[[Part], Built]) -> Built:
+    part = read_part(path)
+    try:
+        return build(part)
+    except (KeyError, TypeError, ValueError, AttributeError, RuntimeError) as error:
+        raise damaged(path, error) from error
+
+
+def _shaped(part: Part, shapes: Mapping[str, tuple[int, ...]]) -> dict[str, Tensor]:
+    wanted = {f"{layer}.weight": shape for layer, shape in shapes.items()}
+    wanted |= {f"{layer}.bias": shape[:1] for layer, shape in shapes.items()}
+    if {name: tensor.shape for name, tensor in part.tensors.items()} != wanted:
+        raise ValueError("its tensors have the wrong names or shapes")
+    return part.tensors
+
+
+def _tensor_name(key: TableKey, column: str) -> str:
+    return f"{key.kind}/{key.layers}/{key.polarity}/{column}"
+
+
+def _decode_steps(stored: dict[str, Any], allowed: set[Built]) -> Steps[Built]:
+    if unknown := set(stored["values"]) - allowed:
+        raise KeyError(unknown.pop())
+    return Steps(tuple(map(float, stored["points"])), tuple(stored["values"]))
+
+
+def _decode_plan(part: Part, sets: dict[str, LeNet]) -> Plan:
+    plan = {kind: _decode_steps(steps, set(sets)) for kind, steps in part.record["plan"].items()}
+    if ANY_KIND not in plan:
+        raise KeyError(ANY_KIND)
+    return plan
+
+
+def _decode_perceptron(part: Part, outputs: int) -> Perceptron:
+    network = Perceptron(part.tensors)
+    if network(describe(np.zeros((1, SIDE, SIDE), np.uint8)).values).shape != (1, outputs):
+        raise ValueError("its network has the wrong number of outputs")
+    return network
+
+
+def _decode_estimator(part: Part) -> Estimator:
+    slack = dict(zip(part.record["kinds"], map(float, part.record["slack"]), strict=True))
+    kinds = tuple(KINDS[kind].name for kind in slack)
+    return Estimator(_decode_perceptron(part, 2 * len(kinds)), kinds, tuple(slack.values()))
+
+
+def _decode_calibrator(part: Part) -> Calibrator:
+    anchors = tuple(
+        Anchor(KINDS[entry["kind"]].name, *(float(entry[field]) for field in Anchor._fields[1:]))
+        for entry in part.record["anchors"]
+    )
+    return Calibrator(_decode_perceptron(part, 2 + len(anchors)), anchors)

@@ -1,0 +1,45 @@
+"""What is known about each image's noise. This is all that a method gets to see."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.noise import CLEAN, Noise
+from engine.noise_kinds import KINDS
+
+KIND_NAMES = list(KINDS)
+NO_ANCHOR = -1
+
+
+@dataclass(frozen=True)
+class Readings:
+    kind: Ints  # index into KIND_NAMES
+    level: Floats
+    # The level with some slack in it. It decides sets and polarity, so that they do not flap.
+    steady: Floats
+    # Where self-calibration would take the image: see `Calibrator`.
+    anchor: Ints
+    mean: Floats
+    contrast: Floats
+
+    @classmethod
+    def told(cls, noise: Noise, count: int) -> "Readings":
+        level = np.full(count, float(noise.level))
+        kind = np.full(count, KIND_NAMES.index(noise.kind))
+        return cls(kind, level, level, np.full(count, NO_ANCHOR), np.zeros(count), np.ones(count))
+
+    def __len__(self) -> int:
+        return len(self.kind)
+
+    def __getitem__(self, rows: slice | Ints) -> "Readings":
+        return Readings(*(getattr(self, field.name)[rows] for field in fields(self)))
+
+    def noise(self, row: int) -> Noise:
+        return Noise(KIND_NAMES[self.kind[row]], float(self.level[row]))
+
+
+def sensed(stack: Sequence[Noise]) -> Noise:
+    """What an outside sensor reports: of two kinds at once, the one further into its range."""
+    return max(stack, key=lambda noise: noise.level / KINDS[noise.kind].top, default=CLEAN)

@@ -1,0 +1,1 @@
+"""What the Thresholds tab shows: one setting, taken apart on a fixed sample."""

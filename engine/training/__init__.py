@@ -1,0 +1,1 @@
+"""Makes the parts of a model: parameter sets, tables, switch points and estimators."""

@@ -1,0 +1,96 @@
+"""Trains the calibrator: which anchor serves a frame that no table covers.
+
+Labels are used here, to see which anchor would have worked. In use there are none.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+import torch
+from numpy.random import Generator
+from torch import Tensor
+from torch.nn import functional
+
+from engine.arrays import Floats, Images, Ints
+from engine.calibration import Anchor, Calibrator
+from engine.conditions import defocused, random_light, random_noise
+from engine.features import describe
+from engine.meter import Meter
+from engine.methods import Method
+from engine.mnist import Dataset
+from engine.model import Model
+from engine.noise import Noise, corrupt, seeded
+from engine.noise_kinds import KINDS
+from engine.perceptron import Perceptron
+from engine.readings import NO_ANCHOR
+from engine.settings import apply, choose
+from engine.training.estimators import WIDTHS, covered_spans, random_rows
+from engine.training.joint import light_of
+from engine.training.recipe import Recipe, descend, draw, finish
+
+ANCHOR_NOISES = [
+    Noise("gaussian", 0.1),
+    Noise("gaussian", 0.5),
+    Noise("gaussian", 0.9),
+    Noise("salt-pepper", 0.21),
+    Noise("fog", 0.81),
+    Noise("rain", 0.3),
+    Noise("snow", 0.25),
+]
+_GROUP = 64
+
+
+def train_calibrator(model: Model, method: Method, data: Dataset, recipe: Recipe) -> Calibrator:
+    rng = seeded(recipe.seed, "calibrator")
+    anchors = tuple(
+        Anchor(*noise, polarity, *light_of(corrupt(data.images[:2000], *noise, rng)))
+        for noise in ANCHOR_NOISES
+        for polarity in (1, -1)
+    )
+    strange = data[rng.integers(len(data), size=recipe.share(25))]
+    groups = np.array_split(strange.images, max(1, len(strange) // _GROUP))
+    strange = Dataset(np.concatenate([_distorted(group, rng) for group in groups]), strange.labels)
+    familiar = draw(data[rng.integers(len(data), size=len(strange))], covered_spans(list(KINDS)), rng)
+    strange_features, familiar_features = describe(strange.images), describe(familiar.noisy)
+
+    network = Perceptron.random(strange_features.values, [*WIDTHS, 2 + len(anchors)], recipe.seed)
+    calibrator = Calibrator(network, anchors)
+    risks = torch.from_numpy(_risks(replace(model, calibrator=calibrator), method, strange))
+
+    def loss(rows: Ints) -> Tensor:
+        odds = network(strange_features.values[rows])
+        false_alarms = functional.softplus(network(familiar_features.values[rows])[:, 0])
+        misses = functional.softplus(-odds[:, 0])
+        ranking = functional.binary_cross_entropy_with_logits(odds[:, 1:], risks[rows])
+        # Mild distortions look like covered noise, and a tie should go to the tables.
+        return (3 * false_alarms + misses).mean() + 20 * ranking
+
+    rows = random_rows(len(strange), recipe.seed)
+    finish(descend(network.parameters, loss, rows, recipe.share(2), 4e-3, 0.1))
+    return calibrator
+
+
+def _distorted(images: Images, rng: Generator) -> Images:
+    """Noise in the scene, then the light and the lens, then noise in the camera."""
+    relit = rng.random() < 0.75
+    if not relit or rng.random() < 0.4:
+        images = random_noise(images, rng, first=True)
+    if rng.random() < 0.15:
+        images = defocused(images, rng.uniform(0.5, 1.5))
+    if relit:
+        images = random_light(images, rng)
+    if not relit or rng.random() < 0.5:
+        images = random_noise(images, rng, first=False)
+    return images
+
+
+def _risks(model: Model, method: Method, data: Dataset) -> Floats:
+    """For each image, the chance of a wrong answer with no anchor, then with each anchor."""
+    assert model.estimator and model.calibrator
+    readings = Meter(model.estimator, None, window=1).measure(data.images)
+    columns = []
+    for anchor in range(NO_ANCHOR, len(model.calibrator.anchors)):
+        forced = replace(readings, anchor=np.full(len(data), anchor))
+        answers = apply(model, choose(model, replace(method, calibrate=True), forced), data.images)
+        columns.append(1 - answers[np.arange(len(data)), data.labels])
+    return np.stack(columns, 1)

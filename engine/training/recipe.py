@@ -1,0 +1,106 @@
+"""The one recipe that trains every network, and the noisy batches that it feeds on."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+import torch
+from numpy.random import Generator
+from torch import Tensor
+
+from engine.arrays import Floats, Images, Ints
+from engine.mnist import Dataset
+from engine.noise import corrupt
+
+Item = TypeVar("Item")
+
+
+@dataclass(frozen=True)
+class Recipe:
+    steps: int = 8000
+    batch: int = 128
+    peak_rate: float = 3e-3
+    weight_decay: float = 0.2
+    seed: int = 0
+
+    def share(self, fraction: float) -> int:
+        """Steps for a side job, so that a short run is short throughout."""
+        return max(2, round(self.steps * fraction))
+
+
+class Span(NamedTuple):
+    """A range of one noise kind, and how much of the training data it gets."""
+
+    kind: str
+    low: float
+    high: float
+    weight: float = 1.0
+    polarity: int = 1
+
+
+class Batch(NamedTuple):
+    noisy: Images
+    clean: Images
+    labels: Ints
+    span: Ints
+    level: Floats
+
+
+def draw(data: Dataset, spans: Sequence[Span], rng: Generator) -> Batch:
+    """Give every image of `data` a span, a level within it, and fresh noise."""
+    weights = np.array([span.weight for span in spans])
+    chosen = rng.choice(len(spans), len(data), p=weights / weights.sum())
+    noisy, level = np.empty_like(data.images), np.empty(len(data), np.float32)
+    for index, span in enumerate(spans):
+        rows = np.flatnonzero(chosen == index)
+        level[rows] = rng.uniform(span.low, span.high, len(rows))
+        noisy[rows] = corrupt(data.images[rows], span.kind, level[rows], rng)
+    return Batch(noisy, data.images, data.labels, chosen, level)
+
+
+def batches(data: Dataset, spans: Sequence[Span], size: int, rng: Generator) -> Iterator[Batch]:
+    """Endless shuffled batches. Noise is drawn for many at a time, which is cheaper."""
+    size = min(size, len(data))
+    while True:
+        order = rng.permutation(len(data))
+        for start in range(0, len(data), 16 * size):
+            drawn = draw(data[order[start : start + 16 * size]], spans, rng)
+            for first in range(0, len(drawn.labels) - size + 1, size):
+                yield Batch._make(field[first : first + size] for field in drawn)
+
+
+def descend(
+    parameters: Iterable[Tensor],
+    loss: Callable[[Item], Tensor],
+    items: Iterator[Item],
+    steps: int,
+    peak_rate: float,
+    weight_decay: float = 0.0,
+) -> Iterator[int]:
+    """AdamW on a one-cycle schedule. Yields after each step, so a caller can watch or stop."""
+    tensors = [tensor.requires_grad_() for tensor in parameters]
+    optimiser = torch.optim.AdamW(tensors, peak_rate, weight_decay=weight_decay, fused=True)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, peak_rate, total_steps=steps)
+    for step in range(steps):
+        optimiser.zero_grad()
+        torch.autograd.backward(loss(next(items)))
+        optimiser.step()
+        schedule.step()
+        yield step
+    for tensor in tensors:
+        tensor.requires_grad_(False)
+
+
+def finish(steps: Iterator[int]) -> None:
+    for _ in steps:
+        pass
+
+
+def cross_entropy(logits: Tensor, labels: Ints) -> Tensor:
+    return torch.nn.functional.cross_entropy(logits, torch.from_numpy(labels).to(logits.device))
+
+
+def rounded(tensors: dict[str, Tensor]) -> dict[str, Tensor]:
+    """Networks ship as float16, so tuning and scoring use the rounded values."""
+    return {name: tensor.detach().half() for name, tensor in tensors.items()}

@@ -1,0 +1,45 @@
+"""Ordinary parameter sets: what noise each is trained in, and the training."""
+
+from collections.abc import Sequence
+
+from torch import Tensor
+
+from engine.lenet import LeNet, as_input
+from engine.mnist import Dataset
+from engine.noise import seeded
+from engine.noise_kinds import KINDS
+from engine.training.recipe import (
+    Batch,
+    Recipe,
+    Span,
+    batches,
+    cross_entropy,
+    descend,
+    finish,
+    rounded,
+)
+
+PAPER_SETS = {
+    "zero": Span("gaussian", 0, 0),
+    "max": Span("gaussian", 1, 1),
+    "mixed": Span("gaussian", 0, 1),
+    "dark": Span("background", 0, 0),
+    "bright": Span("background", 1, 1),
+    "camouflage": Span("background", 0.5, 0.5),
+}
+SPECIALISTS = {
+    f"gaussian-{level}": Span("gaussian", level, level) for level in KINDS["gaussian"].levels[1:-1]
+}
+EVERY_KIND = [Span(kind.name, 0, kind.top) for kind in KINDS.values()]
+
+
+def train_set(data: Dataset, spans: Sequence[Span], recipe: Recipe, device: str) -> LeNet:
+    network = LeNet.random(recipe.seed, device)
+
+    def loss(batch: Batch) -> Tensor:
+        return cross_entropy(network.logits(as_input(batch.noisy, device)), batch.labels)
+
+    feed = batches(data, spans, recipe.batch, seeded(recipe.seed, "training"))
+    tensors = network.tensors.values()
+    finish(descend(tensors, loss, feed, recipe.steps, recipe.peak_rate, recipe.weight_decay))
+    return LeNet.of(rounded(network.tensors), device)

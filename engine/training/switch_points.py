@@ -1,0 +1,107 @@
+"""Where to change set or polarity, chosen on validation data."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.methods import Method, switched
+from engine.mnist import Dataset
+from engine.model import ANY_KIND, Model, Plan
+from engine.noise import Injector, Noise
+from engine.noise_kinds import KINDS
+from engine.readings import Readings
+from engine.settings import apply, choose, restore
+from engine.tables import Steps
+
+Value = TypeVar("Value")
+
+
+def accuracies(model: Model, method: Method, data: Dataset, noises: Sequence[Noise]) -> Floats:
+    """Accuracy in each noise, with the level told."""
+
+    def accuracy(noise: Noise) -> float:
+        settings = choose(model, method, Readings.told(noise, len(data)))
+        images = restore(model, method, Injector(0)(data.images, [noise]))
+        answers = apply(model, settings, images).argmax(1)
+        return float((answers == data.labels).mean())
+
+    return np.array([accuracy(noise) for noise in noises])
+
+
+def best_steps(levels: Sequence[float], curves: Mapping[Value, Floats]) -> Steps[Value]:
+    """The one change, or none, between two options that gives the best mean accuracy."""
+    (first, upper), (second, lower) = curves.items()
+    lead = upper - lower
+    # gained[n]: what `first` gains over `second` by taking the n lowest levels.
+    gained = np.concatenate([[0], np.cumsum(lead)])
+    if gained.max() >= gained[-1] - gained.min():
+        cut, values = int(gained.argmax()), (first, second)
+    else:
+        cut, values = int(gained.argmin()), (second, first)
+    if cut in (0, len(levels)):
+        return Steps((), (values[cut == 0],))
+    part = lead[cut - 1] / (lead[cut - 1] - lead[cut])
+    return Steps((round(float(levels[cut - 1] + part * (levels[cut] - levels[cut - 1])), 3),), values)
+
+
+def choose_between(
+    model: Model, options: Mapping[Value, Method], data: Dataset, kind: str, levels: Sequence[float]
+) -> Steps[Value]:
+    noises = [Noise(kind, level) for level in levels]
+    curves = {key: accuracies(model, method, data, noises) for key, method in options.items()}
+    return best_steps(levels, curves)
+
+
+def choose_polarities(model: Model, name: str, data: Dataset, kind: str) -> dict[int, Steps[int]]:
+    depths = {0: Method(name), 1: replace(switched(name), layers=1), 2: switched(name)}
+    return {
+        layers: choose_between(
+            model,
+            {1: replace(method, reversal="off"), -1: replace(method, reversal="on")},
+            data,
+            kind,
+            KINDS[kind].levels,
+        )
+        for layers, method in depths.items()
+    }
+
+
+def switch_plan(model: Model, data: Dataset) -> Plan:
+    """The paper has tables for two kinds. In the others it can still pick the better set."""
+    options = {name: switched(name) for name in ("zero", "max")}
+    plan = {
+        kind.name: choose_between(model, options, data, kind.name, kind.levels)
+        for kind in KINDS.values()
+        if kind.name != "background"
+    }
+    return plan | {"background": Steps((), ("dark",)), ANY_KIND: Steps((), ("zero",))}
+
+
+def specialist_plan() -> Plan:
+    levels = KINDS["gaussian"].levels
+    names = ("zero", *(f"gaussian-{level}" for level in levels[1:-1]), "max")
+    points = tuple(round(level + 0.05, 3) for level in levels[:-1])
+    return {"gaussian": Steps(points, names), ANY_KIND: Steps((), ("zero",))}
+
+
+def shared_plan(
+    model: Model, coverage: Mapping[str, Mapping[str, Sequence[float]]], data: Dataset
+) -> Plan:
+    """For sets that divide the kinds among them. `coverage` is by set, then kind: its levels."""
+    plan = {ANY_KIND: Steps((), (next(iter(coverage)),))}
+    for kind in KINDS:
+        levels = {name: kinds[kind] for name, kinds in coverage.items() if kind in kinds}
+        if len(levels) == 1:
+            plan[kind] = Steps((), tuple(levels))
+            continue
+        (low, low_levels), (high, high_levels) = levels.items()
+        options = {name: switched(name) for name in levels}
+        overlap = np.linspace(min(high_levels), max(low_levels), 5).tolist()
+        steps = choose_between(model, options, data, kind, overlap)
+        if steps.values != (low, high):  # no crossing within the overlap: change at one of its ends
+            steps = Steps((overlap[0 if steps.values[0] == high else -1],), (low, high))
+        plan[kind] = steps
+    return plan
