@@ -3,3 +3,7 @@
 
 class UserError(Exception):
     """A problem that the user can fix. The message names the cause and what to do."""
+
+
+class MissingPart(UserError):
+    """The model was trained without something that the job needs."""

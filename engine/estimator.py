@@ -6,7 +6,6 @@ import numpy as np
 from torch import Tensor
 
 from engine.arrays import Floats
-from engine.noise_kinds import KINDS
 from engine.perceptron import Perceptron
 
 
@@ -16,10 +15,10 @@ class Estimator:
 
     network: Perceptron
     kinds: tuple[str, ...]
+    tops: tuple[float, ...]
     # For each kind, how far a stream's smoothed level wanders while the true one stands still.
     slack: tuple[float, ...]
 
     def __call__(self, features: Tensor) -> tuple[Floats, Floats]:
         scores, shares = self.network(features).chunk(2, dim=1)
-        tops = np.array([KINDS[kind].top for kind in self.kinds])
-        return scores.softmax(1).numpy(), shares.clamp(0, 1).numpy() * tops
+        return scores.softmax(1).numpy(), shares.clamp(0, 1).numpy() * np.array(self.tops)

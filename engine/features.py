@@ -15,7 +15,7 @@ from torch import Tensor
 from engine.arrays import Images
 
 GRID = 7
-_CHUNK = 256
+_CHUNK_PIXELS = 200_000
 # Keeps ratios and logarithms finite on a blank image; half an 8-bit step.
 _TINY = 0.002
 
@@ -29,10 +29,19 @@ class Features(NamedTuple):
 
 
 def describe(images: Images) -> Features:
-    """Statistics of grey images whose sides are multiples of the grid."""
+    if images.ndim == 3:
+        return _describe_grey(images)
+    # A scene's channels rise and fall together, so their difference shows mostly the noise.
+    red, green, blue = (np.ascontiguousarray(images[..., channel]) for channel in range(3))
+    darkest = _describe_grey(np.minimum(np.minimum(red, green), blue))
+    difference = _describe_grey(128 + (red >> 1) - (green >> 1))
+    return darkest._replace(values=torch.cat([darkest.values, difference.values], 1))
+
+
+def _describe_grey(images: Images) -> Features:
     _, height, width = images.shape
-    flat = images.reshape(len(images), height * width)
-    chunks = [_sums(flat[at : at + _CHUNK], height, width) for at in range(0, len(flat), _CHUNK)]
+    flat, size = images.reshape(len(images), height * width), max(1, _CHUNK_PIXELS // (height * width))
+    chunks = [_sums(flat[at : at + size], height, width) for at in range(0, len(flat), size)]
     regional, cells, ends = (torch.cat(parts) for parts in zip(*chunks))
 
     regions, _, rings, detail = _weights(height, width)

@@ -16,11 +16,14 @@ SHAPES = {
     "conv1": (20, 1, 5, 5),
     "conv2": (50, 20, 5, 5),
     "hidden": (500, 800),
-    "output": (10, 500),
 }
 SWITCHED_LAYERS = ("conv1", "conv2")
 # Larger batches push the first layer's maps out of the processor's cache.
 CHUNK = 128
+
+
+def shapes_for(classes: int) -> dict[str, tuple[int, ...]]:
+    return {**SHAPES, "output": (classes, SHAPES["hidden"][0])}
 
 
 def as_input(images: Images, device: torch.device | str = "cpu") -> Tensor:
@@ -62,8 +65,8 @@ class LeNet:
         return cls({name: placed(tensor) for name, tensor in tensors.items()})
 
     @classmethod
-    def random(cls, seed: int, device: torch.device | str = "cpu") -> "LeNet":
-        return cls.of(random_tensors(SHAPES, seed), device)
+    def random(cls, seed: int, device: torch.device | str = "cpu", classes: int = 10) -> "LeNet":
+        return cls.of(random_tensors(shapes_for(classes), seed), device)
 
     @property
     def device(self) -> torch.device:
@@ -72,11 +75,6 @@ class LeNet:
     @cached_property
     def biases(self) -> dict[str, Floats]:
         return {name: self.tensors[f"{name}.bias"].numpy(force=True) for name in SWITCHED_LAYERS}
-
-    @cached_property
-    def filter_sums(self) -> Floats:
-        """How far each first-layer response moves when every pixel rises by one."""
-        return self.tensors["conv1.weight"].sum((1, 2, 3)).numpy(force=True)
 
     def respond(self, layer: str, maps: Tensor) -> Tensor:
         """A convolution layer's pooled responses, before its thresholds."""
@@ -99,22 +97,34 @@ class LeNet:
     def probabilities(
         self, images: Images, biases: Mapping[str, Floats] = {}, scale: Floats | None = None
     ) -> Floats:
-        """Class probabilities. `biases` and `scale` have one row for each image."""
-
-        def rows(array: Floats, chunk: slice) -> Tensor:
-            return torch.from_numpy(array[chunk]).to(self.device, torch.float32)
-
-        result = np.empty((len(images), SHAPES["output"][0]), np.float32)
+        result = np.empty((len(images), len(self.tensors["output.bias"])), np.float32)
         with torch.inference_mode():
             for start in range(0, len(images), CHUNK):
                 chunk = slice(start, start + CHUNK)
                 logits = self.logits(
                     as_input(images[chunk], self.device),
-                    {layer: rows(bias, chunk) for layer, bias in biases.items()},
-                    None if scale is None else rows(scale, chunk),
+                    {layer: self.placed(bias[chunk]) for layer, bias in biases.items()},
+                    None if scale is None else self.placed(scale[chunk]),
                 )
                 result[chunk] = logits.softmax(1).numpy(force=True)
         return result
+
+    @torch.inference_mode()
+    def responses(
+        self, layer: str, images: Images, biases: Mapping[str, Floats], scale: Floats
+    ) -> Floats:
+        scaled = as_input(images, self.device) * self.placed(scale).view(-1, 1, 1, 1)
+        found = self.respond("conv1", scaled)
+        if layer == "conv2":
+            found = self.respond(layer, fire(found, self.placed(biases["conv1"])))
+        return found.numpy(force=True)
+
+    def tunable_logits(self, images: Images, biases: Mapping[str, Tensor], scale: float) -> Tensor:
+        scales = torch.tensor([scale], dtype=torch.float32, device=self.device)
+        return self.logits(as_input(images, self.device), biases, scales)
+
+    def placed(self, array: Floats) -> Tensor:
+        return torch.from_numpy(array).to(self.device, torch.float32)
 
     def sharpened(self, steepness: float) -> "LeNet":
         """The same network with tanh(steepness * x) as the activation of both convolutions."""

@@ -14,6 +14,7 @@ from engine.paths import ASSETS, USER
 
 SIDE = 28
 MIRROR = "https://ossci-datasets.s3.amazonaws.com/mnist/"
+TRAINING_PIXELS_MD5 = "6510e85a72c3e9475c492d559d3770d2"
 TRAINING_MD5 = {
     "train-images-idx3-ubyte.gz": "f68b3c2dcbeaaa9fbdd348bbdeb94873",
     "train-labels-idx1-ubyte.gz": "d53e105ee54ea40749a09fcbcd1e9432",
@@ -30,6 +31,10 @@ class Dataset:
 
     def __getitem__(self, rows: slice | Ints) -> "Dataset":
         return Dataset(self.images[rows], self.labels[rows])
+
+    @property
+    def classes(self) -> int:
+        return int(self.labels.max()) + 1
 
 
 def find_file(folder: Path, split: str, part: str) -> Path | None:
@@ -54,8 +59,6 @@ def read_split(folder: Path, split: str) -> Dataset:
     if images.shape[1:] != (SIDE, SIDE):
         size = f"{images.shape[2]}x{images.shape[1]}"
         raise UserError(f"{image_file} holds {size} images; MNIST's format is {SIDE}x{SIDE}.")
-    if labels.max() > 9:
-        raise UserError(f"{label_file} has the label {labels.max()}; labels go from 0 to 9.")
     return Dataset(images, labels.astype(np.int64))
 
 

@@ -1,15 +1,23 @@
 """A model: parameter sets, their tables, and all that is needed to choose among them."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from engine.arrays import Images
+import numpy as np
+
+from engine.arrays import Floats, Images
 from engine.calibration import Calibrator
 from engine.errors import UserError
 from engine.estimator import Estimator
+from engine.filters import DENOISERS
 from engine.lenet import LeNet
 from engine.methods import PRESETS, Method
+from engine.mnist import Dataset
+from engine.network import Network
+from engine.noise import Noise, check_noise
+from engine.noise_kinds import KINDS
+from engine.preparation import Mode, Preparation
 from engine.tables import SetTables, Steps
 
 # By noise kind, the parameter set for each level. ANY_KIND stands for the kinds not listed.
@@ -21,13 +29,54 @@ _NO_TABLES = SetTables()
 @dataclass(frozen=True, eq=False)
 class Model:
     labels: tuple[str, ...]
-    sets: dict[str, LeNet]
+    sets: Mapping[str, Network]
     tables: dict[str, SetTables] = field(default_factory=dict)
     plans: dict[str, Plan] = field(default_factory=dict)
     denoisers: dict[str, Callable[[Images], Images]] = field(default_factory=dict)
     estimator: Estimator | None = None
     calibrator: Calibrator | None = None
+    preparations: Mapping[str, Preparation] = field(default_factory=dict)
+    # The model's own labelled "test" and "validation" inputs, if it has any.
+    samples: Callable[[str], Dataset] | None = None
     name: str = "digits"
+    # What `load_model` takes to open it again. None is the shipped digit model.
+    location: str | None = None
+
+    def preparation(self, mode: Mode) -> Preparation:
+        return self.preparations.get(mode) or self.preparations["auto"]
+
+    @property
+    def reads_digits(self) -> bool:
+        return "light" in self.preparations
+
+    @cached_property
+    def is_lenet(self) -> bool:
+        return all(isinstance(network, LeNet) for network in self.sets.values())
+
+    @cached_property
+    def blank_input(self) -> Images:
+        return self.preparation("raw")(np.zeros((64, 64), np.uint8)).inputs
+
+    def batch_size(self, pixels: int) -> int:
+        """How many inputs hold about this many pixels."""
+        return max(1, pixels // self.blank_input.size)
+
+    @cached_property
+    def ranges(self) -> dict[str, float]:
+        """The noise kinds that the model is made for, each with its highest level."""
+        return dict(zip(self.estimator.kinds, self.estimator.tops)) if self.estimator else {}
+
+    def top(self, kind: str) -> float:
+        return self.ranges.get(kind, KINDS[kind].top)
+
+    def levels(self, kind: str, count: int = 11) -> list[float]:
+        return [round(self.top(kind) * step / (count - 1), 6) for step in range(count)]
+
+    @cached_property
+    def filter_sums(self) -> Floats:
+        """By set, how far each first-layer response moves when every pixel rises by one."""
+        filters = (network.tensors[f"{self.first_layer}.weight"] for network in self.sets.values())
+        return np.stack([weight.flatten(1).sum(1).numpy(force=True) for weight in filters])
 
     @cached_property
     def set_names(self) -> list[str]:
@@ -48,7 +97,8 @@ class Model:
 
     @property
     def default_method(self) -> str:
-        return self.method_names[0]
+        best = (name for name in ("adaptive", "switch", "zero+bias") if name in self.method_names)
+        return next(best, self.method_names[0])
 
     def baseline_for(self, kinds: list[str]) -> str:
         """The strongest fixed network for these noise kinds."""
@@ -73,6 +123,11 @@ class Model:
     def has_tables(self, sets: str) -> bool:
         return any(name in self.tables for name in self.sets_used(sets))
 
+    def in_effect(self, method: Method) -> Method:
+        """The method without edits to sets that it never uses."""
+        used = self.sets_used(method.sets)
+        return replace(method, edits=tuple(edit for edit in method.edits if edit.parameter_set in used))
+
     def check(self, method: Method) -> None:
         if missing := self._missing(method):
             raise UserError(
@@ -80,13 +135,21 @@ class Model:
                 f"Its methods are: {', '.join(self.method_names)}."
             )
 
+    def check_noise(self, stack: Sequence[Noise], on_frame: bool = False) -> None:
+        check_noise(stack, on_frame)
+        for kind, _ in stack:
+            if KINDS[kind].needs_foreground and kind not in self.ranges:
+                raise UserError(f"{kind} noise needs a known foreground, which this model lacks.")
+
     def _missing(self, method: Method) -> str | None:
         if method.sets not in self.sets and method.sets not in self.plans:
             return f"parameter set '{method.sets}'"
         if method.biases != "off" and not self.has_tables(method.sets):
             return f"bias tables for '{method.sets}'"
-        if method.denoiser and method.denoiser not in self.denoisers:
+        if method.denoiser and method.denoiser not in DENOISERS | self.denoisers:
             return f"denoiser '{method.denoiser}'"
+        if method.reversal == "on" and not self.is_lenet:
+            return "rule reversal"
         if method.calibrate and not self.calibrator:
             return "self-calibration"
         for edit in method.edits:

@@ -9,14 +9,16 @@ import torch
 from torch import Tensor
 
 from engine import autoencoder, lenet
+from engine.arrays import Images
 from engine.autoencoder import Autoencoder
 from engine.calibration import Anchor, Calibrator
-from engine.errors import UserError
+from engine.errors import MissingPart, UserError
 from engine.estimator import Estimator
 from engine.features import describe
 from engine.lenet import LeNet
 from engine.mnist import SIDE
 from engine.model import ANY_KIND, Model, Plan
+from engine.network import Network
 from engine.noise_kinds import KINDS
 from engine.parts import SUFFIX, Part, damaged, fingerprint, part_path, read_part
 from engine.paths import WEIGHTS
@@ -24,23 +26,12 @@ from engine.perceptron import Perceptron
 from engine.tables import BiasTable, SetTables, Steps, TableKey
 
 Built = TypeVar("Built")
-MANIFEST = "model"
-
-
-def load_model(folder: Path | None = None, device: str = "cpu") -> Model:
-    """The model in `folder`, or the shipped one, ready to run."""
-    model = load_parts(folder or WEIGHTS, device)
-    if not (model.sets and model.estimator and model.method_names):
-        raise UserError(f"The model in {folder} is unfinished. Run `biasswitch train` on it again.")
-    return model
+_BLANK = np.zeros((1, SIDE, SIDE), np.uint8)
+MANIFEST = "biasswitch"
 
 
 def load_parts(folder: Path, device: str = "cpu") -> Model:
     """As much of a model as has been trained."""
-    if not part_path(folder, MANIFEST).is_file():
-        raise UserError(f"{folder} is not a model: it has no {MANIFEST}{SUFFIX}.")
-    check_device(device)
-
     # Listed before what they depend on, since training may be adding parts meanwhile.
     paths = {
         group: sorted((folder / group).glob(f"[!.]*{SUFFIX}"))
@@ -50,23 +41,23 @@ def load_parts(folder: Path, device: str = "cpu") -> Model:
     paths["tables"] = [path for path in paths["tables"] if path.stem in set_names]
 
     def each(group: str, build: Callable[[Part], Built]) -> dict[str, Built]:
-        return {path.stem: _built(path, build) for path in paths[group]}
+        return {path.stem: read_as(path, build) for path in paths[group]}
 
     def optional(name: str, build: Callable[[Part], Built]) -> Built | None:
         path = part_path(folder, name)
-        return _built(path, build) if path.exists() else None
+        return read_as(path, build) if path.exists() else None
 
-    labels = _built(part_path(folder, MANIFEST), lambda part: tuple(map(str, part.record["labels"])))
-    sets = each("sets", lambda part: LeNet.of(_shaped(part, lenet.SHAPES), device))
+    labels = read_as(part_path(folder, MANIFEST), lambda part: tuple(map(str, part.record["labels"])))
+    sets = each("sets", lambda part: LeNet.of(shaped(part, lenet.shapes_for(len(labels))), device))
     return Model(
         labels,
         sets,
         each("tables", lambda part: decode_tables(part, sets[part.record["set"]])),
         each("plans", lambda part: _decode_plan(part, sets)),
-        dict(each("denoisers", lambda part: Autoencoder(_shaped(part, autoencoder.SHAPES)))),
-        optional("estimator", _decode_estimator),
-        optional("calibrator", _decode_calibrator),
-        "digits" if folder == WEIGHTS else folder.resolve().name,
+        dict(each("denoisers", lambda part: Autoencoder(shaped(part, autoencoder.SHAPES)))),
+        optional("estimator", lambda part: decode_estimator(part, _BLANK)),
+        optional("calibrator", decode_calibrator),
+        name="digits" if folder == WEIGHTS else folder.resolve().name,
     )
 
 
@@ -77,7 +68,7 @@ def check_device(device: str) -> None:
         raise UserError(f"Torch cannot use the device '{device}' here. Try --device cpu.") from error
 
 
-def encode_tables(name: str, network: LeNet, tables: SetTables) -> Part:
+def encode_tables(name: str, network: Network, tables: SetTables) -> Part:
     tensors = {}
     for key, table in tables.tables.items():
         for column, values in ({"gain": table.gain} | table.biases).items():
@@ -96,9 +87,12 @@ def encode_tables(name: str, network: LeNet, tables: SetTables) -> Part:
     return Part(tensors, record)
 
 
-def decode_tables(part: Part, network: LeNet) -> SetTables:
+def decode_tables(part: Part, network: Network) -> SetTables:
     if part.record["weights"] != fingerprint(network.tensors):
-        raise ValueError("these tables were made for other weights")
+        raise UserError(
+            f"The bias tables for '{part.record['set']}' were made for other weights. "
+            "Tune new ones for these."
+        )
     tables = {}
     for entry in part.record["tables"]:
         key = TableKey(entry["kind"], entry["layers"], entry["polarity"])
@@ -124,7 +118,7 @@ def encode_plan(plan: Plan) -> Part:
 
 
 def encode_estimator(estimator: Estimator) -> Part:
-    return Part(estimator.network.tensors, {"kinds": estimator.kinds, "slack": estimator.slack})
+    return Part(estimator.network.tensors, {"kinds": estimator.kinds, "tops": estimator.tops, "slack": estimator.slack})
 
 
 def encode_calibrator(calibrator: Calibrator) -> Part:
@@ -132,7 +126,7 @@ def encode_calibrator(calibrator: Calibrator) -> Part:
     return Part(calibrator.network.tensors, {"anchors": anchors})
 
 
-def _built(path: Path, build: Callable[[Part], Built]) -> Built:
+def read_as(path: Path, build: Callable[[Part], Built]) -> Built:
     part = read_part(path)
     try:
         return build(part)
@@ -140,7 +134,15 @@ def _built(path: Path, build: Callable[[Part], Built]) -> Built:
         raise damaged(path, error) from error
 
 
-def _shaped(part: Part, shapes: Mapping[str, tuple[int, ...]]) -> dict[str, Tensor]:
+def read_experiment(model: Model, name: str, build: Callable[[Part], Built]) -> Built:
+    """A part that only one figure uses, so that it is not loaded with the model."""
+    path = part_path(Path(model.location or WEIGHTS), name)
+    if not path.is_file():
+        raise MissingPart(f"It needs a model made with `biasswitch train --parts '{path.parent.name}/*'`.")
+    return read_as(path, build)
+
+
+def shaped(part: Part, shapes: Mapping[str, tuple[int, ...]]) -> dict[str, Tensor]:
     wanted = {f"{layer}.weight": shape for layer, shape in shapes.items()}
     wanted |= {f"{layer}.bias": shape[:1] for layer, shape in shapes.items()}
     if {name: tensor.shape for name, tensor in part.tensors.items()} != wanted:
@@ -165,22 +167,23 @@ def _decode_plan(part: Part, sets: dict[str, LeNet]) -> Plan:
     return plan
 
 
-def _decode_perceptron(part: Part, outputs: int) -> Perceptron:
+def _decode_perceptron(part: Part, sample: Images, outputs: int) -> Perceptron:
     network = Perceptron(part.tensors)
-    if network(describe(np.zeros((1, SIDE, SIDE), np.uint8)).values).shape != (1, outputs):
+    if network(describe(sample).values).shape != (1, outputs):
         raise ValueError("its network has the wrong number of outputs")
     return network
 
 
-def _decode_estimator(part: Part) -> Estimator:
+def decode_estimator(part: Part, sample: Images) -> Estimator:
     slack = dict(zip(part.record["kinds"], map(float, part.record["slack"]), strict=True))
     kinds = tuple(KINDS[kind].name for kind in slack)
-    return Estimator(_decode_perceptron(part, 2 * len(kinds)), kinds, tuple(slack.values()))
+    tops = tuple(float(top) for top, _ in zip(part.record["tops"], kinds, strict=True))
+    return Estimator(_decode_perceptron(part, sample, 2 * len(kinds)), kinds, tops, tuple(slack.values()))
 
 
-def _decode_calibrator(part: Part) -> Calibrator:
+def decode_calibrator(part: Part) -> Calibrator:
     anchors = tuple(
         Anchor(KINDS[entry["kind"]].name, *(float(entry[field]) for field in Anchor._fields[1:]))
         for entry in part.record["anchors"]
     )
-    return Calibrator(_decode_perceptron(part, 2 + len(anchors)), anchors)
+    return Calibrator(_decode_perceptron(part, _BLANK, 2 + len(anchors)), anchors)

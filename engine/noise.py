@@ -16,6 +16,10 @@ class Noise(NamedTuple):
     kind: str
     level: float
 
+    @property
+    def changes_pixels(self) -> bool:
+        return self.level > 0 or KINDS[self.kind].needs_foreground
+
     def __str__(self) -> str:
         return f"{self.kind} {self.level:.2f}"
 
@@ -66,7 +70,7 @@ class Injector:
 
     def __call__(self, images: Images, stack: Sequence[Noise]) -> Images:
         for position, (kind, level) in enumerate(stack):
-            if len(images) and (level > 0 or KINDS[kind].needs_foreground):
+            if len(images) and stack[position].changes_pixels:
                 purpose = f"{position}:{kind}"
                 if purpose not in self._generators:
                     self._generators[purpose] = seeded(self._seed, purpose)

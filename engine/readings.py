@@ -40,6 +40,16 @@ class Readings:
         return Noise(KIND_NAMES[self.kind[row]], float(self.level[row]))
 
 
-def sensed(stack: Sequence[Noise]) -> Noise:
-    """What an outside sensor reports: of two kinds at once, the one further into its range."""
-    return max(stack, key=lambda noise: noise.level / KINDS[noise.kind].top, default=CLEAN)
+@dataclass(frozen=True)
+class Sensor:
+    """The paper's outside sensor. It reports the true level, or always says `reading`."""
+
+    reading: float | None = None
+
+    def reports(self, stack: Sequence[Noise]) -> Noise:
+        """Of two kinds at once, the one further into its range."""
+        true = max(stack, key=lambda noise: noise.level / KINDS[noise.kind].top, default=CLEAN)
+        return true if self.reading is None else Noise(true.kind, self.reading)
+
+    def __str__(self) -> str:
+        return "sensor" if self.reading is None else f"sensor says {self.reading:g}"

@@ -8,6 +8,7 @@ import numpy as np
 
 from engine.arrays import Floats, Images, Ints
 from engine.calibration import match_anchors
+from engine.filters import DENOISERS
 from engine.methods import Method
 from engine.model import Model
 from engine.readings import KIND_NAMES, NO_ANCHOR, Readings
@@ -52,8 +53,7 @@ def choose(model: Model, method: Method, readings: Readings) -> Settings:
                 _fill(settings, rows, readings.level[rows], model, method, name, kind, polarity)
 
     if calibrator:
-        sums = np.stack([network.filter_sums for network in model.sets.values()])
-        moved = (settings.scale * shift)[:, None] * sums[settings.parameter_set]
+        moved = (settings.scale * shift)[:, None] * model.filter_sums[settings.parameter_set]
         settings.biases[model.first_layer] += moved
         settings.scale[:] *= scale
     for edit in method.edits:
@@ -64,7 +64,7 @@ def choose(model: Model, method: Method, readings: Readings) -> Settings:
 
 def restore(model: Model, method: Method, images: Images) -> Images:
     """What the network is given: the images, after the method's denoiser if it has one."""
-    return model.denoisers[method.denoiser](images) if method.denoiser else images
+    return (DENOISERS | model.denoisers)[method.denoiser](images) if method.denoiser else images
 
 
 def apply(model: Model, settings: Settings, images: Images) -> Floats:

@@ -10,6 +10,7 @@ import numpy as np
 from cv2.typing import MatLike
 
 from engine.arrays import Flags, Floats, Ints, Picture
+from engine.boxes import Box
 from engine.digits.ink import InkMap, ink_maps
 
 # Each catches ink about two to four times as strong as itself.
@@ -25,32 +26,6 @@ PATCH = 32
 PATCH_FILL = 0.6
 
 
-class Box(NamedTuple):
-    left: float
-    top: float
-    right: float
-    bottom: float
-
-    @property
-    def width(self) -> float:
-        return self.right - self.left
-
-    @property
-    def height(self) -> float:
-        return self.bottom - self.top
-
-    @property
-    def area(self) -> float:
-        return self.width * self.height
-
-    def shared_area(self, other: "Box") -> float:
-        width = min(self.right, other.right) - max(self.left, other.left)
-        height = min(self.bottom, other.bottom) - max(self.top, other.top)
-        return max(width, 0) * max(height, 0)
-
-    def overlap(self, other: "Box") -> float:
-        shared = self.shared_area(other)
-        return shared / (self.area + other.area - shared)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,9 +1,11 @@
 """A camera, read on its own thread so that only the newest frame is ever kept."""
 
+import os
 import sys
 import threading
 import time
 from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple, Protocol
 
 import cv2
@@ -41,6 +43,14 @@ def list_cameras() -> dict[int, str]:
     return {camera.index: camera.name for camera in enumerate_cameras(_BACKEND)}
 
 
+@cache
+def ask_permission(index: int) -> None:
+    """macOS only shows its question to the main thread, so the window calls this first."""
+    if sys.platform == "darwin":
+        cv2.VideoCapture(index, _BACKEND).release()
+        os.environ["OPENCV_AVFOUNDATION_SKIP_AUTH"] = "1"
+
+
 def open_camera(index: int) -> Capture:
     capture = cv2.VideoCapture(index, _BACKEND)
     if not capture.isOpened():
@@ -74,6 +84,10 @@ class Camera:
             return None
         self._arrived.clear()
         return self._shot
+
+    @property
+    def newest(self) -> Picture | None:
+        return self._shot.picture if self._shot else None
 
     def rest(self) -> None:
         """Stop reading until the next `take`."""

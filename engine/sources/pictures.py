@@ -28,21 +28,25 @@ warnings.filterwarnings("ignore", module=r"PIL\.")  # about odd metadata, which 
 
 
 def read_picture(path: Path) -> Picture:
+    return decode_picture(path, str(path))
+
+
+def decode_picture(file: Path | io.BytesIO, name: str) -> Picture:
     try:
-        with Image.open(path, formats=_FORMATS) as image:
+        with Image.open(file, formats=_FORMATS) as image:
             if image.width * image.height > MAX_PIXELS:
                 raise UserError(
-                    f"{path} has {image.width}x{image.height} pixels; "
+                    f"{name} has {image.width}x{image.height} pixels; "
                     f"the limit is {MAX_PIXELS // 10**6} megapixels."
                 )
             image.draft(None, (WORKING_SIDE, WORKING_SIDE))
             ImageOps.exif_transpose(image, in_place=True)
             return _flattened(_eight_bit(image))
     except UnidentifiedImageError as error:
-        raise UserError(f"{path} is not an image, or is damaged.") from error
+        raise UserError(f"{name} is not an image, or is damaged.") from error
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
         cause = getattr(error, "strerror", None) or str(error).strip()
-        raise UserError(f"Cannot read {path}: {cause}.") from error
+        raise UserError(f"Cannot read {name}: {cause}.") from error
 
 
 def png_bytes(picture: Picture) -> bytes:

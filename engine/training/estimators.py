@@ -1,6 +1,7 @@
 """Trains the noise estimator."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 import numpy as np
 import torch
@@ -19,18 +20,18 @@ from engine.training.recipe import Recipe, Span, descend, draw, finish
 
 WIDTHS = (96, 64)
 BATCH = 512
+_PIXELS_AT_ONCE = 4_000_000
 # A threshold this many standard errors away is crossed by chance about once in 2,000 windows.
 SLACK_ERRORS = 3.3
 
 
-def covered_spans(kinds: Sequence[str]) -> list[Span]:
+def covered_spans(tops: Mapping[str, float]) -> list[Span]:
     """Every kind's range. Levels drawn from a range never hit its ends, so those are added."""
-    spans = [Span(CLEAN.kind, 0, 0, 0.4)]
-    for kind in (KINDS[name] for name in kinds):
-        spans.append(Span(kind.name, 0, kind.top, 2 if kind.name == CLEAN.kind else 1))
-        spans.append(Span(kind.name, kind.top, kind.top, 0.1))
-        if kind.needs_foreground:
-            spans.append(Span(kind.name, 0, 0, 0.1))
+    spans = [Span(CLEAN.kind if CLEAN.kind in tops else next(iter(tops)), 0, 0, 0.4)]
+    for kind, top in tops.items():
+        spans += [Span(kind, 0, top, 2 if kind == CLEAN.kind else 1), Span(kind, top, top, 0.1)]
+        if KINDS[kind].needs_foreground:
+            spans.append(Span(kind, 0, 0, 0.1))
     return spans
 
 
@@ -40,13 +41,18 @@ def random_rows(count: int, seed: int) -> Iterator[Ints]:
         yield rng.integers(count, size=BATCH)
 
 
-def train_estimator(data: Dataset, kinds: Sequence[str], recipe: Recipe) -> Estimator:
+def train_estimator(data: Dataset, tops: Mapping[str, float], recipe: Recipe, count: int) -> Estimator:
+    """`tops` has each kind's highest level, and `count` is how many noisy images to learn from."""
     rng = seeded(recipe.seed, "estimator")
-    spans = covered_spans(kinds)
-    drawn = draw(data[rng.integers(len(data), size=recipe.share(60))], spans, rng)
-    features = describe(drawn.noisy).values
-    kind = torch.tensor([kinds.index(span.kind) for span in spans])[drawn.span]
-    share = torch.from_numpy(drawn.level) / torch.tensor([KINDS[name].top for name in kinds])[kind]
+    kinds, spans = tuple(tops), covered_spans(tops)
+    at_once = max(1, _PIXELS_AT_ONCE // data.images[0].size)
+    parts = []
+    for chosen in np.array_split(rng.integers(len(data), size=count), -(-count // at_once)):
+        drawn = draw(data[chosen], spans, rng)
+        parts.append((describe(drawn.noisy).values, *map(torch.from_numpy, (drawn.span, drawn.level))))
+    features, span, level = map(torch.cat, zip(*parts))
+    kind = torch.tensor([kinds.index(span.kind) for span in spans])[span]
+    share = level / torch.tensor(list(tops.values()))[kind]
     network = Perceptron.random(features, [*WIDTHS, 2 * len(kinds)], recipe.seed)
 
     def loss(rows: Ints) -> Tensor:
@@ -57,16 +63,16 @@ def train_estimator(data: Dataset, kinds: Sequence[str], recipe: Recipe) -> Esti
         return functional.cross_entropy(scores, kind[rows]) + 5 * (error.abs() * ~past_end).mean()
 
     rows = random_rows(len(features), recipe.seed)
-    finish(descend(network.parameters, loss, rows, recipe.share(4), 4e-3, 0.01))
-    raw = Estimator(network, tuple(kinds), ())
-    slack = tuple(_slack(raw, data.images[:1000], kind, recipe.seed) for kind in kinds)
-    return Estimator(network, tuple(kinds), slack)
+    finish(descend(network.parameters, loss, rows, recipe.share(4), 4e-3, recipe.weight_decay / 20))
+    raw = Estimator(network, kinds, tuple(tops.values()), ())
+    sample = data.images[: min(at_once, 1000)]
+    return replace(raw, slack=tuple(_slack(raw, sample, kind, recipe.seed) for kind in kinds))
 
 
 def _slack(estimator: Estimator, images: Images, kind: str, seed: int) -> float:
     rng, column = seeded(seed, "slack"), estimator.kinds.index(kind)
     spreads = [
         estimator(describe(corrupt(images, kind, level, rng)).values)[1][:, column].std()
-        for level in KINDS[kind].levels[1:]
+        for level in np.linspace(0.1, 1, 10) * estimator.tops[column]
     ]
     return round(float(SLACK_ERRORS * max(spreads) / np.sqrt(WINDOW)), 4)

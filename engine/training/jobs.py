@@ -147,7 +147,8 @@ def coverage() -> dict[str, dict[str, list[float]]]:
 
 
 def _alone(network: LeNet, tables: SetTables | None = None) -> Model:
-    return Model(tuple("0123456789"), {"set": network}, {"set": tables or SetTables()})
+    labels = tuple(map(str, range(len(network.tensors["output.bias"]))))
+    return Model(labels, {"set": network}, {"set": tables or SetTables()})
 
 
 def _with_polarities(network: LeNet, tables: SetTables, shop: Workshop) -> SetTables:
@@ -160,7 +161,8 @@ def _with_polarities(network: LeNet, tables: SetTables, shop: Workshop) -> SetTa
 
 
 def _estimator(shop: Workshop) -> Part:
-    return encode_estimator(train_estimator(shop.training, list(KINDS), shop.recipe))
+    tops = {kind.name: kind.top for kind in KINDS.values()}
+    return encode_estimator(train_estimator(shop.training, tops, shop.recipe, shop.recipe.share(60)))
 
 
 def _calibrator(shop: Workshop) -> Part:

@@ -32,23 +32,24 @@ from engine.training.recipe import (
 # Ranges overlap, so that a misread level near a switch point still meets a trained row.
 ADAPTIVE_SETS = {
     "adaptive-low": [
-        Span("gaussian", 0, 0.7, 4),
-        Span("gaussian", 0.4, 0.7, 3),
-        Span("salt-pepper", 0, 0.42, 1.5),
+        Span("gaussian", 0, 0.7, 3),
+        Span("gaussian", 0.5, 0.7, 5),
         Span("poisson", 0, 1, 1),
-        Span("glare", 0, 0.9, 0.5),
+        Span("glare", 0, 0.9, 0.4),
     ],
     "adaptive-high": [
-        Span("gaussian", 0.6, 1, 4),
-        Span("gaussian", 0.9, 1, 4.5),
-        Span("salt-pepper", 0.35, 0.7, 1.5),
+        Span("gaussian", 0.6, 1, 2),
+        Span("gaussian", 0.9, 1, 3),
+        Span("gaussian", 1, 1, 5),
     ],
     "adaptive-weather": [
-        Span("background", 0, 0.4, 0.8),
-        Span("background", 0.3, 1, 1.2, polarity=-1),
-        Span("fog", 0, 0.9, 2),
-        Span("rain", 0, 0.6, 2),
-        Span("snow", 0, 0.5, 4),
+        Span("background", 0, 0.4, 0.7),
+        Span("background", 0.3, 1, 1, polarity=-1),
+        Span("salt-pepper", 0, 0.7, 1.5),
+        Span("salt-pepper", 0.42, 0.7, 2),
+        Span("rain", 0, 0.6, 1.5),
+        Span("snow", 0, 0.5, 3.3),
+        Span("fog", 0, 0.9, 1.5),
     ],
 }
 # Training reads the table at a slightly wrong level, as a measured one would be.
@@ -87,7 +88,7 @@ class _Rows(NamedTuple):
 def train_jointly(
     data: Dataset, spans: Sequence[Span], recipe: Recipe, device: str
 ) -> tuple[LeNet, dict[TableKey, BiasTable]]:
-    network = LeNet.random(recipe.seed, device)
+    network = LeNet.random(recipe.seed, device, data.classes)
     levels = covered_levels(spans)
     rows = _starting_rows(data.images[:2000], levels, recipe.seed, device)
     ends = np.cumsum([len(table) for table in levels.values()])
@@ -123,8 +124,9 @@ def train_jointly(
         )
         for key in levels
     }
-    # With switching off, the set keeps the biases of its first row.
-    own = {f"{name}.bias": values[0] for name, values in biases.items()}
+    # With switching off, the set keeps its first row, with the fixed part of clean images.
+    clean = rows._replace(offset=torch.full_like(rows.offset, -light_of(data.images[:2000])[0]))
+    own = {f"{name}.bias": values[0] for name, values in clean.biases(network).items()}
     return LeNet.of(rounded(network.tensors | own), device), tables
 
 

@@ -34,7 +34,7 @@ EVERY_KIND = [Span(kind.name, 0, kind.top) for kind in KINDS.values()]
 
 
 def train_set(data: Dataset, spans: Sequence[Span], recipe: Recipe, device: str) -> LeNet:
-    network = LeNet.random(recipe.seed, device)
+    network = LeNet.random(recipe.seed, device, data.classes)
 
     def loss(batch: Batch) -> Tensor:
         return cross_entropy(network.logits(as_input(batch.noisy, device)), batch.labels)

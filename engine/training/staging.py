@@ -9,7 +9,7 @@ from numpy.random import Generator
 from skimage.morphology import skeletonize
 
 from engine.arrays import Floats, Picture
-from engine.digits.candidates import Box
+from engine.boxes import Box
 from engine.mnist import Dataset
 from engine.noise_kinds import smooth_field
 from engine.sources.pictures import grey, resized

@@ -1,38 +1,38 @@
 """Bias tables for a frozen parameter set."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from engine.arrays import Floats, Images
+from engine.arrays import Floats, Images, Ints
 from engine.lenet import SWITCHED_LAYERS, LeNet, as_input
 from engine.mnist import Dataset
+from engine.network import Network
 from engine.noise import Noise, corrupt, seeded
 from engine.tables import BiasTable
-from engine.training.recipe import Batch, Recipe, Span, batches, cross_entropy, descend, finish
+from engine.training.recipe import Recipe, Span, batches, cross_entropy, descend, finish
 
 TUNING_RATE = 0.05
 TUNING_SHARE = 1 / 32
 
 
 def tune_biases(
-    network: LeNet,
+    network: Network,
     biases: dict[str, Tensor],
     scale: float,
-    feed: Iterator[Batch],
+    feed: Iterator[tuple[Images, Ints]],
     steps: int,
-    rate: float = TUNING_RATE,
+    rate: float,
+    layers: Iterable[str],
 ) -> Iterator[int]:
-    """Move `biases` in place, and nothing else."""
-    scales = torch.tensor([scale], device=network.device)
+    """Move the biases of `layers` in place, and nothing else."""
 
-    def loss(batch: Batch) -> Tensor:
-        logits = network.logits(as_input(batch.noisy, network.device), biases, scales)
-        return cross_entropy(logits, batch.labels)
+    def loss(batch: tuple[Images, Ints]) -> Tensor:
+        return cross_entropy(network.tunable_logits(batch[0], biases, scale), batch[1])
 
-    return descend(biases.values(), loss, feed, steps, rate)
+    return descend((biases[name] for name in layers), loss, feed, steps, rate)
 
 
 def tune_table(
@@ -71,8 +71,9 @@ def tune_table(
         response = mean_response(level, polarity)
         if not (keep_home and polarity > 0 and level == home.level):
             biases["conv1"] += response_before - response
-            feed = batches(data, [Span(home.kind, level, level)], recipe.batch, rng)
-            finish(tune_biases(network, biases, polarity, feed, recipe.share(TUNING_SHARE), rate))
+            drawn = batches(data, [Span(home.kind, level, level)], recipe.batch, rng)
+            feed = ((batch.noisy, batch.labels) for batch in drawn)
+            finish(tune_biases(network, biases, polarity, feed, recipe.share(TUNING_SHARE), rate, own))
         rows[row] = biases, response
 
     def column(name: str) -> Floats:

@@ -1,0 +1,105 @@
+"""What each method costs to store, to switch and to run."""
+
+import timeit
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+import numpy as np
+from torch import Tensor
+
+from engine import autoencoder
+from engine.charts import Bars, Chart
+from engine.figures.curves import require
+from engine.filters import DENOISERS, Filters
+from engine.methods import PRESETS, Method, colour_of
+from engine.mnist import SIDE
+from engine.model import Model
+from engine.noise import CLEAN
+from engine.readings import Readings
+from engine.scoring import Scorer
+from engine.settings import choose
+
+# How many places each layer's weights are applied at.
+_PLACES = {"conv1": 24 * 24, "conv2": 8 * 8, "hidden": 1, "output": 1}
+# The estimator's statistics: 14 maps of the image, each summed over two regions, and the grid.
+_FEATURE_OPERATIONS = SIDE * SIDE * (14 * 5 + 2 * 49)
+_SWITCHES = 250
+
+
+def cost(scorer: Scorer) -> Chart:
+    require(scorer, "mixed")
+    model = scorer.model
+    methods = {name: PRESETS[name].method for name in model.method_names}
+
+    def bars(title: str, unit: str, measure: Callable[[Model, Method], float], log: bool) -> Bars:
+        values = {name: value for name, method in methods.items() if (value := measure(model, method))}
+        colours = [colour_of(name) for name in values]
+        return Bars(title, unit, list(values), colours, np.array(list(values.values())), logarithmic=log)
+
+    note = (
+        "Sets and autoencoders are stored as float16, tables and estimators as float32. Methods that switch "
+        "include the estimator. A bias switch is timed for each image of a batch, and a specialist's as the copy "
+        "of one set; times vary from run to run. Operations are multiplications and additions."
+    )
+    return Chart(
+        [
+            bars("Stored", "kB", lambda model, method: stored_bytes(model, method) / 1000, True),
+            bars("Time to switch", "microseconds", lambda *both: 1e6 * _switch_seconds(*both), True),
+            bars("Operations for each image", "millions", lambda *both: operations(*both) / 1e6, False),
+        ],
+        note,
+        columns=3,
+    )
+
+
+def stored_bytes(model: Model, method: Method) -> int:
+    names = model.sets_used(method.sets)
+    total = 2 * sum(_size(model.sets[name].tensors.values()) for name in names)
+    if method.biases != "off":
+        tables = (table for name in names for key, table in model.tables_of(name).tables.items() if key.layers == method.layers)
+        total += sum(rows.nbytes for table in tables for rows in (table.gain, *table.biases.values()))
+    if method.denoiser in model.denoisers:
+        total += 2 * sum(rows * (columns + 1) for rows, columns in autoencoder.SHAPES.values())
+    return total + 4 * _measuring_parameters(model, method)
+
+
+def operations(model: Model, method: Method) -> int:
+    tensors = model.sets[model.sets_used(method.sets)[0]].tensors
+    total = 2 * sum(tensors[f"{layer}.weight"].numel() * places for layer, places in _PLACES.items())
+    if measuring := _measuring_parameters(model, method):
+        total += 2 * measuring + _FEATURE_OPERATIONS
+    if method.denoiser in DENOISERS:
+        filters = Filters.for_side(SIDE)
+        each_pixel = 3 * (filters.search * filters.patch) ** 2 if method.denoiser == "nlm" else 4 * filters.median_size**2
+        total += SIDE * SIDE * each_pixel
+    elif method.denoiser:
+        total += 2 * sum(rows * columns for rows, columns in autoencoder.SHAPES.values())
+    return total
+
+
+def rising_levels(count: int) -> Readings:
+    """A new Gaussian level for every image."""
+    levels = np.linspace(0, 1, count)
+    return replace(Readings.told(CLEAN, count), level=levels, steady=levels)
+
+
+def _switch_seconds(model: Model, method: Method) -> float:
+    names = model.sets_used(method.sets)
+    if method.biases != "off":
+        readings = rising_levels(_SWITCHES)
+        return min(timeit.repeat(lambda: choose(model, method, readings), number=1, repeat=20)) / _SWITCHES
+    if len(names) == 1:
+        return 0
+    pairs = [(tensor.clone(), tensor) for tensor in model.sets[names[0]].tensors.values()]
+    return min(timeit.repeat(lambda: [slot.copy_(new) for slot, new in pairs], number=1, repeat=20))
+
+
+def _measuring_parameters(model: Model, method: Method) -> int:
+    if method.biases == "off" and len(model.sets_used(method.sets)) == 1:
+        return 0
+    parts = [model.estimator, model.calibrator if method.calibrate else None]
+    return sum(_size(part.network.tensors.values()) for part in parts if part)
+
+
+def _size(tensors: Iterable[Tensor]) -> int:
+    return sum(tensor.numel() for tensor in tensors)

@@ -1,0 +1,169 @@
+"""A scene's source, as something to draw frames or batches from."""
+
+import io
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from engine.arrays import Picture
+from engine.errors import UserError
+from engine.evaluation import open_labelled
+from engine.mnist import Dataset, find_file
+from engine.model import Model
+from engine.scene import PAD, PASTED, TEST_SET, Scene
+from engine.sources import camera
+from engine.sources.folders import NO_LABEL, class_of, label_of, list_files
+from engine.sources.pad import draw_strokes
+from engine.sources.pictures import decode_picture, read_picture
+from engine.sources.videos import PlayedVideo, is_video, open_video, read_video
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    picture: Picture
+    label: int = NO_LABEL
+    name: str = ""
+    taken: float = 0.0  # on time.monotonic's clock, for a camera
+
+
+class Feed:
+    # How many different pictures there are, if that is known.
+    size: int | None = None
+    # Whether each frame shows something new, so that the display must pick among them.
+    is_collection = False
+    labelled = False
+
+    def take(self, batch: int) -> Frame | Dataset | None:
+        raise NotImplementedError
+
+    def trouble(self) -> str | None:
+        return None
+
+    def newest(self) -> Picture | None:
+        """A camera's latest picture, even while the network is still busy with an earlier one."""
+        return None
+
+    def rest(self) -> None:
+        pass
+
+    def close(self) -> None:
+        pass
+
+
+class DatasetFeed(Feed):
+    is_collection = labelled = True
+
+    def __init__(self, data: Dataset) -> None:
+        self._data, self._next, self.size = data, 0, len(data)
+
+    def take(self, batch: int) -> Dataset:
+        rows = (self._next + np.arange(batch)) % len(self._data)
+        self._next = int(rows[-1]) + 1
+        return self._data[rows]
+
+
+class StillFeed(Feed):
+    def __init__(self, frame: Frame) -> None:
+        self._frame = frame
+
+    def take(self, batch: int) -> Frame:
+        return self._frame
+
+
+class FolderFeed(Feed):
+    is_collection = True
+
+    def __init__(self, folder: Path, model: Model, seed: int) -> None:
+        paths = list_files(folder)
+        # Shuffled, or the accuracy over time would trace the class folders one by one.
+        order = np.random.default_rng(seed).permutation(len(paths))
+        files = [(paths[row], label_of(class_of(paths[row], folder), model.labels)) for row in order]
+        self._files = [file for file in files if file[1] != NO_LABEL] or files
+        self.labelled, self.size = self._files[0][1] != NO_LABEL, len(self._files)
+        self._folder, self._next = folder, 0
+        self._broken: list[str] = []
+
+    def take(self, batch: int) -> Frame | None:
+        if not self._files:
+            raise UserError(f"No image in {self._folder} can be read. {self._broken[0]}")
+        self._next %= len(self._files)
+        path, label = self._files[self._next]
+        try:
+            picture = read_picture(path)
+        except UserError as error:
+            self._broken.append(str(error))
+            del self._files[self._next]
+            return None
+        self._next += 1
+        return Frame(picture, label, path.name)
+
+    def trouble(self) -> str | None:
+        return f"{len(self._broken)} file(s) skipped. {self._broken[-1]}" if self._broken else None
+
+
+class CameraFeed(Feed):
+    def __init__(self, device: camera.Camera) -> None:
+        self._camera = device
+
+    def take(self, batch: int) -> Frame | None:
+        shot = self._camera.take(timeout=0.04)
+        return shot and Frame(shot.picture, taken=shot.taken)
+
+    def trouble(self) -> str | None:
+        return self._camera.trouble()
+
+    def newest(self) -> Picture | None:
+        return self._camera.newest
+
+    def rest(self) -> None:
+        self._camera.rest()
+
+    def close(self) -> None:
+        self._camera.close()
+
+
+class FrameByFrame(Feed):
+    """A video with no frame dropped, so that a screenshot of it can be repeated."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._frames: Iterator[Picture] = iter(())
+
+    def take(self, batch: int) -> Frame | None:
+        picture = next(self._frames, None)
+        if picture is None:
+            self._frames = read_video(self._path)
+            return None
+        return Frame(picture, taken=time.monotonic())
+
+
+def open_feed(scene: Scene, model: Model, real_time: bool = True) -> Feed:
+    if scene.source == TEST_SET:
+        return _dataset(model, None)
+    if scene.source == PAD:
+        return StillFeed(Frame(draw_strokes(scene.strokes)))
+    if scene.source == PASTED:
+        return StillFeed(Frame(decode_picture(io.BytesIO(scene.pasted), "The pasted image")))
+    if (index := scene.camera_index) is not None:
+        return CameraFeed(camera.Camera(partial(camera.open_camera, index), f"Camera {index}"))
+    path = Path(scene.source)
+    if path.is_dir():
+        if find_file(path, "t10k", "images"):
+            return _dataset(model, path)
+        return FolderFeed(path, model, scene.seed)
+    if not is_video(path):
+        return StillFeed(Frame(read_picture(path), name=path.name))
+    open_video(path).release()  # a file will not get better by waiting, as a camera may
+    if not real_time:
+        return FrameByFrame(path)
+    return CameraFeed(camera.Camera(partial(PlayedVideo, path), path.name, has_sensor=False))
+
+
+def _dataset(model: Model, folder: Path | None) -> DatasetFeed:
+    data = open_labelled(model, folder)
+    assert isinstance(data, Dataset)
+    return DatasetFeed(data)

@@ -1,0 +1,56 @@
+"""Each method's accuracy at every level, on the model's test images. It is shipped for the usual
+comparisons, and worked out piece by piece, between live batches, for the rest."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from engine.arrays import Flags
+from engine.figures.stored import stored_curve
+from engine.methods import Method
+from engine.model import Model
+from engine.pipeline import Pipeline
+from engine.scene import Scene
+
+MAX_IMAGES = 10_000
+_PIECE = 500
+_KEPT = 64
+
+
+class References:
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        self._curves: dict[object, tuple[list[Flags], Iterator[None]]] = {}
+
+    def known(self, scene: Scene, method: Method) -> Flags:
+        """(level, image), for as many of the model's levels as are done."""
+        return np.array(self._entry(scene, method)[0])
+
+    def work(self, scene: Scene, methods: list[Method]) -> bool:
+        """Does one small piece. False when there is none left."""
+        return any(next(self._entry(scene, method)[1], False) is None for method in methods)
+
+    def _entry(self, scene: Scene, method: Method) -> tuple[list[Flags], Iterator[None]]:
+        key = method, scene.at_level(0).noise, scene.sensor
+        if key not in self._curves:
+            if len(self._curves) >= _KEPT:
+                self._curves.clear()
+            usual = self._model.location is None and len(scene.noise) == 1 and not scene.sensor
+            shipped = stored_curve(method.name, scene.noise[0].kind) if usual else None
+            rows = [] if shipped is None else list(shipped)
+            self._curves[key] = rows, self._compute(replace(scene, pasted=b""), method, rows)
+        return self._curves[key]
+
+    def _compute(self, scene: Scene, method: Method, rows: list[Flags]) -> Iterator[None]:
+        if self._model.samples is None:
+            return
+        data = self._model.samples("test")[:MAX_IMAGES]
+        for level in self._model.levels(scene.noise[0].kind)[len(rows) :]:
+            pipeline, pieces = Pipeline(self._model, 0, scene.sensor), []
+            for start in range(0, len(data), _PIECE):
+                yield None
+                piece = data[start : start + _PIECE]
+                answers = pipeline.run([method], piece.images, scene.at_level(level).noise).answers[0]
+                pieces.append(answers.probabilities.argmax(1) == piece.labels)
+            rows.append(np.concatenate(pieces))

@@ -1,0 +1,209 @@
+"""The live stream: what carries on, and what starts afresh, when the scene changes."""
+
+import time
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import count
+
+import numpy as np
+
+from engine.arrays import Images
+from engine.errors import UserError
+from engine.live.comparison import Comparison
+from engine.live.feeds import CameraFeed, Feed, Frame, StillFeed, open_feed
+from engine.live.labelling import KeyedLabel
+from engine.live.plots import Plots, live_plots
+from engine.live.references import References
+from engine.live.showcase import Showcase, Tile
+from engine.live.sweep import Sweep
+from engine.live.tally import TICK, Tally
+from engine.mnist import Dataset
+from engine.model import Model
+from engine.pipeline import Pipeline
+from engine.progress import Wait
+from engine.scene import Scene
+from engine.sources.folders import NO_LABEL
+
+BATCH = 250
+FIRST_BATCH = 64  # small, so that a change shows at once
+PICTURE_SECONDS = 0.9
+PLOT_SECONDS = 0.2
+SWEEP_SECONDS = 0.5
+SAMPLE_FRAMES = 12
+
+
+@dataclass(frozen=True)
+class Cues:
+    """The presenter's key presses. They are counted, so that none is lost or taken twice."""
+
+    label: int = NO_LABEL
+    labellings: int = 0
+    resets: int = 0
+    hold: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    scene: Scene
+    names: list[str]
+    showcase: Showcase | None
+    strip: tuple[Tile, ...]
+    plots: Plots
+    # At the current level, in percent, for each of `names`.
+    scores: list[float]
+    labelled: bool
+    status: str
+    rate: str
+    trouble: str | None
+
+
+class Session:
+    """Used from one thread at a time. Without `real_time`, every step takes one tick of the
+    clock, so that a run can be repeated exactly."""
+
+    def __init__(self, model: Model, real_time: bool = True) -> None:
+        self.model, self._real_time = model, real_time
+        self.images_seen = 0
+        self._references, self._keyed, self._cues = References(model), KeyedLabel(), Cues()
+        self._feed, self._source = Feed(), object()
+        self._comparison: Comparison | None = None
+        self._compared, self._swept = object(), object()
+        self._held: Frame | None = None
+        self._shown: Showcase | None = None
+        self._clock = self._sweep_due = 0.0
+        self._pace: deque[tuple[float, int]] = deque(maxlen=40)
+
+    @property
+    def tally(self) -> Tally | None:
+        return self._comparison and self._comparison.tally
+
+    @property
+    def feed(self) -> Feed:
+        return self._feed
+
+    def stream(self, scene: Scene, cues: Cues = Cues(), steps: int | None = None) -> Iterator[Snapshot | Wait]:  # noqa: B008
+        """Runs until it is closed, or for `steps` batches or frames."""
+        comparison = self._settle(scene, cues)
+        self._pace.clear()
+        last, picture_due, plots_due, done = time.monotonic(), 0.0, 0.0, 0
+        snapshot: Snapshot | None = None
+        try:
+            for turn in count():
+                feed = StillFeed(self._held) if cues.hold and self._held else self._feed
+                item = feed.take(BATCH if done else FIRST_BATCH)
+                now = time.monotonic()
+                self._clock, last = self._clock + (now - last if self._real_time else TICK * bool(item)), now
+                if scene.sweep and self._clock >= self._sweep_due and item:
+                    scene = self._sweep_on(scene)
+                    picture_due = picture_due if self._real_time else 0
+                show = self._clock >= picture_due or done + 1 == steps
+                if item:
+                    label, done = self._keyed.label, done + 1
+                    self._score(comparison, scene, feed, item, show)
+                    if label != self._keyed.label:
+                        comparison = self._restart(scene)
+                    picture_due = self._clock + PICTURE_SECONDS if show else picture_due
+                    self._work_on_references(scene, comparison)
+
+                finished = done == steps or bool(steps and not item and feed.trouble() and turn > 5)
+                if snapshot is None or self._clock >= plots_due or finished:
+                    snapshot, plots_due = self._snapshot(scene, comparison, feed), self._clock + PLOT_SECONDS
+                    yield snapshot
+                elif item and (show or not feed.is_collection):
+                    snapshot = replace(snapshot, showcase=self._shown, strip=tuple(comparison.strip), status=comparison.status)
+                    yield snapshot
+                if finished:
+                    break
+                # One picture needs no more than a screen's rate of fresh noise.
+                yield Wait(0.02 * (self._real_time and isinstance(feed, StillFeed)))
+            while steps and self._references.work(scene, comparison.methods):
+                yield Wait(0)
+            yield self._snapshot(scene, comparison, feed)
+        finally:
+            self._feed.rest()
+
+    def recent_inputs(self, scene: Scene) -> Images:
+        """A few clean inputs from the source, for a model that has no images of its own."""
+        self._settle(scene, self._cues)
+        pipeline, found, deadline = Pipeline(self.model), [], time.monotonic() + 3
+        while len(found) < SAMPLE_FRAMES and time.monotonic() < deadline and not (isinstance(self._feed, CameraFeed) and self._feed.trouble()):
+            if isinstance(frame := self._feed.take(1), Frame):
+                found.append(pipeline.prepare(frame.picture, scene.framing).inputs[0])
+        trouble = self._feed.trouble()
+        self._feed.rest()
+        if not found:
+            raise UserError(trouble or "The source has given no picture yet.")
+        return np.stack(found)
+
+    def close(self) -> None:
+        self._feed.close()
+
+    def _settle(self, scene: Scene, cues: Cues) -> Comparison:
+        source = scene.source, scene.strokes, scene.pasted
+        if source != self._source:
+            self._open(scene)
+            self._source, self._held = source, None
+            self._keyed.set(NO_LABEL)
+        if cues.labellings != self._cues.labellings and not self._feed.labelled:
+            self._keyed.set(cues.label if cues.label < len(self.model.labels) else NO_LABEL)
+        # Results are kept by level, so the level alone may change without starting afresh.
+        compared = (source, scene.framing, scene.at_level(0).noise, scene.seed, scene.sensor, scene.compared(self.model), self._keyed.label, cues.resets)
+        self._cues = cues
+        if compared != self._compared or self._comparison is None:
+            if self._feed.is_collection and self._comparison and self._comparison.frames:
+                self._open(scene)  # from the top, so that a scene always gives the same numbers
+            self._compared, self._shown = compared, None
+            return self._restart(scene)
+        return self._comparison
+
+    def _open(self, scene: Scene) -> None:
+        feed = open_feed(scene, self.model, self._real_time)
+        self._feed.close()
+        self._feed, self._comparison = feed, None
+
+    def _restart(self, scene: Scene) -> Comparison:
+        self._comparison = Comparison(self.model, scene, self._keyed)
+        self._clock, self._sweep_due, self._swept = 0.0, SWEEP_SECONDS, None
+        self._pace.clear()
+        return self._comparison
+
+    def _sweep_on(self, scene: Scene) -> Scene:
+        if self._swept != scene.noise:
+            self._sweep = Sweep(self.model, scene)
+        scene = scene.at_level(self._sweep.advance())
+        slow = 1 if self.model.is_lenet else 3
+        self._swept, self._sweep_due = scene.noise, self._clock + slow * SWEEP_SECONDS
+        return scene
+
+    def _score(self, comparison: Comparison, scene: Scene, feed: Feed, item: Frame | Dataset, show: bool) -> None:
+        if isinstance(item, Dataset):
+            self._shown = comparison.score_batch(scene, item, self._clock, show) or self._shown
+        else:
+            shown = comparison.score_frame(scene, item, self._clock, show)
+            if show or not feed.is_collection:
+                self._shown = shown
+                self._held = item if shown.verdicts else self._held
+        self.images_seen += len(item) if isinstance(item, Dataset) else 1
+        self._pace.append((time.monotonic(), self.images_seen))
+
+    def _work_on_references(self, scene: Scene, comparison: Comparison) -> None:
+        # A camera's frames come first: it gets a piece of this work only now and then.
+        if self._real_time and comparison.frames % (8 if isinstance(self._feed, CameraFeed) else 1) == 0 and len(self._pace) > 1:
+            self._references.work(scene, comparison.methods)
+
+    def _snapshot(self, scene: Scene, comparison: Comparison, feed: Feed) -> Snapshot:
+        tally, keyed = comparison.tally, self._keyed.label != NO_LABEL
+        labelled = feed.labelled or keyed
+        subject = "Accuracy over time" if labelled else "Agreement with the clean answer"
+        if keyed:
+            subject = f"Accuracy: one digit, {tally.total:,} noise draws"
+        distinct = feed.size and min(feed.size, comparison.frames)
+        references = [self._references.known(scene, method) for method in comparison.methods]
+        plots = live_plots(self.model, scene, tally, references, "Accuracy" if labelled else "Agreement", subject, distinct)
+        points = tally.by_level()
+        scores = (100 * points.right[:, points.level == scene.level]).ravel().tolist()
+        rate = ""
+        if len(self._pace) > 1 and (seconds := self._pace[-1][0] - self._pace[0][0]) > 0:
+            rate = f"{(self._pace[-1][1] - self._pace[0][1]) / seconds:,.0f} {'images' if feed.is_collection else 'frames'}/s"
+        return Snapshot(scene, tally.names, self._shown, tuple(comparison.strip), plots, scores, labelled, comparison.status, rate, feed.trouble())

@@ -1,0 +1,20 @@
+"""Moves the level up and down its range."""
+
+import numpy as np
+
+from engine.model import Model
+from engine.scene import Scene
+
+STOPS = 21
+
+
+class Sweep:
+    def __init__(self, model: Model, scene: Scene) -> None:
+        rising = model.levels(scene.noise[0].kind, STOPS)
+        self._cycle = rising + rising[-2:0:-1]
+        self._start = int(np.abs(np.array(rising) - scene.level).argmin())
+        self.steps = 0
+
+    def advance(self) -> float:
+        self.steps += 1
+        return self._cycle[(self._start + self.steps) % len(self._cycle)]

@@ -1,0 +1,87 @@
+"""The one pipeline: prepare, inject noise, measure it, choose a setting, run the network."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from engine.arrays import Floats, Images, Picture
+from engine.boxes import Box
+from engine.meter import WINDOW, Meter
+from engine.methods import Method
+from engine.model import Model
+from engine.noise import Injector, Noise
+from engine.preparation import Mode, Prepared, within
+from engine.readings import Readings, Sensor
+from engine.settings import Settings, apply, choose, restore
+
+
+class Answers(NamedTuple):
+    """One method's work on a batch."""
+
+    settings: Settings
+    # What its network was given: the noisy images, unless it has a denoiser.
+    given: Images
+    probabilities: Floats
+
+
+class Outcome(NamedTuple):
+    noisy: Images
+    measured: Readings
+    answers: list[Answers]
+
+
+@dataclass(frozen=True)
+class Framing:
+    """How frames become inputs, and on which side of that step the noise goes in."""
+
+    mode: Mode = "auto"
+    region: Box | None = None
+    on_frame: bool = False
+
+
+class Pipeline:
+    """One stream. It starts fresh, and no result depends on how it is cut into batches."""
+
+    def __init__(
+        self, model: Model, seed: int = 0, sensor: Sensor | None = None, stills: bool = False
+    ) -> None:
+        """With `stills`, each image is measured alone."""
+        assert model.estimator, "a model is only loaded once it has an estimator"
+        self.model, self._sensor = model, sensor
+        self.inject = Injector(seed)
+        self._meter = Meter(model.estimator, model.calibrator, 1 if stills else WINDOW)
+
+    def prepare(self, frame: Picture, framing: Framing) -> Prepared:
+        # In real light, a region that the user drew is the crop itself.
+        mode = "raw" if framing.mode == "light" and framing.region else framing.mode
+        return within(framing.region, self.model.preparation(mode), frame)
+
+    def expose(
+        self, frame: Picture, framing: Framing, noise: Sequence[Noise]
+    ) -> tuple[Picture, Prepared]:
+        """The frame that was prepared, and its noisy inputs, whichever side the noise is on."""
+        if framing.on_frame:
+            frame = self.inject(frame[None], noise)[0]
+            return frame, self.prepare(frame, framing)
+        prepared = self.prepare(frame, framing)
+        return frame, prepared._replace(inputs=self.inject(prepared.inputs, noise))
+
+    def read(self, noisy: Images, noise: Sequence[Noise]) -> tuple[Readings, Readings]:
+        """What was measured, and what the methods are told. Only a sensor sees `noise`."""
+        measured = self._meter.measure(noisy)
+        if self._sensor is None:
+            return measured, measured
+        told = Readings.told(self._sensor.reports(noise), len(noisy))
+        return measured, replace(measured, kind=told.kind, level=told.level, steady=told.steady)
+
+    def answer(self, methods: Sequence[Method], noisy: Images, noise: Sequence[Noise] = ()) -> Outcome:
+        """Every method on the very same noisy images."""
+        measured, readings = self.read(noisy, noise)
+        answers = []
+        for method in methods:
+            settings, given = choose(self.model, method, readings), restore(self.model, method, noisy)
+            answers.append(Answers(settings, given, apply(self.model, settings, given)))
+        return Outcome(noisy, measured, answers)
+
+    def run(self, methods: Sequence[Method], inputs: Images, noise: Sequence[Noise]) -> Outcome:
+        return self.answer(methods, self.inject(inputs, noise), noise)

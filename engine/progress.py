@@ -1,0 +1,26 @@
+"""How long work reports to whoever started it."""
+
+from typing import NamedTuple
+
+
+class Wait(NamedTuple):
+    """Yielded by a stream that has nothing new to show: a place to stop it, or to let it rest."""
+
+    seconds: float
+
+
+class Progress:
+    """Ignores all reports. The commands and the window each have their own, and the window's
+    raises from `advance` to cancel the work."""
+
+    def begin(self, task: str, total: int) -> None:
+        pass
+
+    def advance(self, amount: int = 1) -> None:
+        pass
+
+    def warn(self, message: str) -> None:
+        pass
+
+
+SILENT = Progress()

@@ -1,0 +1,36 @@
+"""Reads many files, a few ahead on other threads."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+from typing import TypeVar
+
+import torch
+
+from engine.arrays import Picture
+from engine.errors import UserError
+from engine.sources.pictures import read_picture
+
+Made = TypeVar("Made")
+
+
+def read_ahead(paths: Iterable[Path], then: Callable[[Picture], Made]) -> Iterator[Made | UserError]:
+    """For each path in order, `then` of its picture, or the reason why it cannot be read."""
+
+    def attempt(path: Path) -> Made | UserError:
+        try:
+            return then(read_picture(path))
+        except UserError as error:
+            return error
+
+    # Few, since each may hold a huge picture while it decodes.
+    workers = min(torch.get_num_threads(), 4)
+    waiting: deque[Future[Made | UserError]] = deque()
+    with ThreadPoolExecutor(workers) as pool:
+        for path in paths:
+            waiting.append(pool.submit(attempt, path))
+            if len(waiting) > workers:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()

@@ -1,0 +1,46 @@
+"""Finished work, by content and settings. SQLite keeps each write whole if a run is killed."""
+
+import hashlib
+import sqlite3
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.errors import UserError
+from engine.files import require_writable_folder
+
+
+def key_of(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
+
+
+class Cache:
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+
+    def get(self, key: str) -> Floats | None:
+        row = self._database.execute("SELECT value FROM arrays WHERE key = ?", (key,)).fetchone()
+        return None if row is None else np.frombuffer(row[0], np.float32)
+
+    def put(self, arrays: Mapping[str, Floats]) -> None:
+        rows = ((key, np.asarray(array, np.float32).tobytes()) for key, array in arrays.items())
+        with self._database:
+            self._database.executemany("INSERT OR REPLACE INTO arrays VALUES (?, ?)", rows)
+
+
+@contextmanager
+def open_cache(folder: Path) -> Iterator[Cache]:
+    require_writable_folder(folder)
+    path = folder / "study.sqlite"
+    try:
+        # joblib draws tasks, and so reads descriptors, from a thread of its own.
+        with closing(sqlite3.connect(path, timeout=60, check_same_thread=False)) as database:
+            database.execute("PRAGMA journal_mode = WAL")
+            database.execute("PRAGMA synchronous = NORMAL")
+            database.execute("CREATE TABLE IF NOT EXISTS arrays (key TEXT PRIMARY KEY, value BLOB)")
+            yield Cache(database)
+    except sqlite3.Error as error:
+        raise UserError(f"Cannot use the study's cache {path}: {error}. Free some space, or delete it.") from error

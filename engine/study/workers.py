@@ -1,0 +1,56 @@
+"""Runs a study's tasks on joblib: on this machine's cores, or on a Dask cluster."""
+
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+import joblib
+
+from engine.errors import UserError
+
+Runner = Callable[[Iterable[Callable[[], Any]]], Iterator[Any]]
+
+
+@contextmanager
+def open_workers(count: int | None, scheduler: str | None) -> Iterator[Runner]:
+    """The runner yields results in the order of their tasks."""
+    with ExitStack() as stack:
+        if scheduler:
+            stack.enter_context(_connect(scheduler))
+            stack.enter_context(joblib.parallel_config("dask"))
+
+        def run(tasks: Iterable[Callable[[], Any]]) -> Iterator[Any]:
+            # A task carries its data within itself. As arguments, Dask would keep them on one
+            # worker only, and losing that worker would lose the run.
+            parallel = joblib.Parallel(count or -1, return_as="generator", batch_size=1, max_nbytes=None)
+            results = parallel(joblib.delayed(task)() for task in tasks)
+            stack.callback(_abandon, results)
+            yield from results
+
+        yield run
+
+
+def _abandon(results: Any) -> None:
+    with warnings.catch_warnings(action="ignore"):  # that a cancelled run had tasks left
+        results.close()
+
+
+def _connect(address: str) -> Any:
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise UserError(
+            "A cluster needs the 'cluster' extra. In the project's folder, run "
+            '`scripts/setup --all` or `pip install ".[cluster]"`.'
+        ) from error
+    try:
+        client = Client(address, timeout=10)
+    except (OSError, ValueError) as error:
+        raise UserError(f"No Dask scheduler answers at {address}. Start one with `dask scheduler`.") from error
+    try:
+        client.wait_for_workers(1, timeout=30)
+    except TimeoutError as error:
+        client.close()
+        raise UserError(f"The scheduler has no workers. Start one with `dask worker {address}`.") from error
+    return client

@@ -1,0 +1,182 @@
+"""Keeps the Thresholds tab up to date, redoing only what a change touches."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.arrays import Floats, Images
+from engine.charts import Heatmap, Lines, Pictures
+from engine.live.session import Session
+from engine.live.status import describe_setting
+from engine.live.sweep import Sweep
+from engine.mnist import Dataset
+from engine.progress import Wait
+from engine.scene import Scene
+from engine.thresholds import panels
+from engine.thresholds.edits import Edits, with_set
+from engine.thresholds.lab import SAMPLE_SIZE, Lab
+
+PICTURE_SECONDS = 1.2
+MAX_CELL_IMAGES = 40
+
+
+@dataclass(frozen=True)
+class Focus:
+    """What the user is looking into. It is not part of a scene."""
+
+    frozen: int | None = None
+    cell: tuple[int, int] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    level: float
+    edits: Edits
+    set_name: str
+    layer: str
+    neuron: int
+    table_biases: Floats
+    offsets: Floats
+    accuracy: float
+    untouched_accuracy: float
+    baseline: str
+    baseline_accuracy: float
+    sample_name: str
+    status: str
+    histogram: Lines
+    roc: Lines
+    curve: Lines
+    table: Heatmap
+    confusion: Heatmap
+    maps: Pictures
+    example: int
+    example_images: Images  # clean, then noisy
+    example_caption: str
+    cell_rows: list[int]
+    cell_images: Images
+
+    @property
+    def threshold(self) -> float:
+        return -float(self.table_biases[self.neuron] + self.offsets[self.neuron])
+
+    def with_threshold(self, edits: Edits, threshold: float, whole_layer: bool) -> Edits:
+        """The edits that put this neuron's threshold there, alone or with all its layer in step."""
+        moved = np.ones(len(self.offsets)) if whole_layer else np.arange(len(self.offsets)) == self.neuron
+        return with_set(edits, self.set_name, {self.layer: self.offsets + moved * (self.threshold - threshold)})
+
+
+class Workbench:
+    def __init__(self, session: Session) -> None:
+        self._session, self._model = session, session.model
+        self._lab: tuple[object, Lab] | None = None
+        self._hypotheses: tuple[object, panels.Hypotheses] | None = None
+        self._curve: tuple[object, dict[float, float]] = (None, {})
+        self._example = 0
+
+    def stream(self, scene: Scene, focus: Focus, moving: bool) -> Iterator[View | Wait]:
+        """The view at once, then with its accuracy curve, then, if `moving`, digit after digit."""
+        sweep = Sweep(self._model, scene)
+        while True:
+            lab = self._lab_for(scene)
+            yield self._view(lab, scene, focus)
+            if not (moving and scene.sweep):
+                yield from self._fill_curve(lab, scene, focus)
+            if not moving or (focus.frozen is not None and not scene.sweep):
+                return
+            yield Wait(PICTURE_SECONDS / (3 if scene.sweep else 1))
+            if scene.sweep:
+                scene = scene.at_level(sweep.advance())
+            self._example += not scene.sweep or sweep.steps % 3 == 0
+
+    def tune(self, scene: Scene, focus: Focus) -> Iterator[View]:
+        lab = self._lab_for(scene)
+        edits = scene.chosen(self._model).edits
+        for step, edits in enumerate(lab.tune(edits)):  # noqa: B020
+            if step % 4 == 0:
+                yield self._view(lab, scene.with_edits(self._model, edits), focus)
+        yield self._view(lab, scene.with_edits(self._model, edits), focus)
+
+    def _lab_for(self, scene: Scene) -> Lab:
+        model = self._model
+        source = None if model.samples else (scene.source, scene.framing, scene.strokes, scene.pasted)
+        key = source, scene.noise, scene.seed, scene.sensor, scene.baseline, replace(scene.chosen(model), edits=())
+        if self._lab is None or self._lab[0] != key:
+            self._lab = self._hypotheses = None  # frees the old sample before the new one is made
+            self._lab = key, Lab(model, scene, *self._samples(scene))
+        return self._lab[1]
+
+    def _samples(self, scene: Scene) -> tuple[Dataset, Dataset]:
+        if self._model.samples is None:
+            images = self._session.recent_inputs(scene)
+            sample = Dataset(images, self._model.sets["zero"].probabilities(images).argmax(1))
+            return sample, sample
+        validation = self._model.samples("validation")
+        cut = min(SAMPLE_SIZE, len(validation) // 2)
+        return validation[:cut], validation[cut:]
+
+    def _neuron(self, lab: Lab, scene: Scene) -> tuple[str, Edits, panels.Hypotheses, dict[float, float]]:
+        layer, edits = list(self._model.layer_widths)[scene.layer], scene.chosen(self._model).edits
+        key = self._lab and self._lab[0], layer, scene.neuron, lab.upstream(edits, layer)
+        if self._hypotheses is None or self._hypotheses[0] != key:
+            self._hypotheses = key, panels.hypotheses(lab, layer, scene.neuron, edits)
+        # The curve holds while only this neuron's threshold moves.
+        others = key, self._moved(lab, edits, layer, scene.neuron, 0)
+        if self._curve[0] != others:
+            self._curve = others, {}
+        return layer, edits, self._hypotheses[1], self._curve[1]
+
+    @staticmethod
+    def _moved(lab: Lab, edits: Edits, layer: str, neuron: int, offset: float) -> Edits:
+        offsets = lab.offsets(edits, layer)
+        offsets[neuron] = offset
+        return with_set(edits, lab.set_name, {layer: offsets})
+
+    def _fill_curve(self, lab: Lab, scene: Scene, focus: Focus) -> Iterator[View | Wait]:
+        layer, edits, found, tried = self._neuron(lab, scene)
+        wanted = [at for at in found.edges[:: 3 if self._model.is_lenet else 10].tolist() if at not in tried]
+        for threshold in wanted:
+            offset = -threshold - lab.table_biases(layer)[scene.neuron]
+            tried[threshold] = lab.accuracy(self._moved(lab, edits, layer, scene.neuron, offset))
+            yield Wait(0)
+        if wanted:
+            yield self._view(lab, scene, focus)
+
+    def _view(self, lab: Lab, scene: Scene, focus: Focus) -> View:
+        layer, edits, found, tried = self._neuron(lab, scene)
+        labels, truth, answers = self._model.labels, lab.sample.labels, lab.answers(edits)
+        table_biases, offsets = lab.table_biases(layer), lab.offsets(edits, layer)
+        threshold, accuracy = -float(table_biases[scene.neuron] + offsets[scene.neuron]), lab.accuracy(edits)
+        example = (self._example if focus.frozen is None else focus.frozen) % len(truth)
+        classes = panels.shown_classes(lab, answers)
+        in_cell = answers != truth
+        if focus.cell and max(focus.cell) < len(classes):
+            in_cell = (truth == classes[focus.cell[0]]) & (answers == classes[focus.cell[1]])
+        rows = np.flatnonzero(in_cell)[:MAX_CELL_IMAGES]
+        sample = "validation images" if self._model.samples else "views of the source, against the clean answers"
+        return View(
+            level=scene.level,
+            edits=edits,
+            set_name=lab.set_name,
+            layer=layer,
+            neuron=scene.neuron,
+            table_biases=table_biases,
+            offsets=offsets,
+            accuracy=accuracy,
+            untouched_accuracy=lab.untouched_accuracy,
+            baseline=lab.baseline,
+            baseline_accuracy=lab.baseline_accuracy,
+            sample_name=f"{len(truth):,} {sample}",
+            status=describe_setting(self._model, scene, lab.measured, lab.settings, 0),
+            histogram=panels.histogram(found, threshold, scene.neuron),
+            roc=panels.roc(found, threshold),
+            curve=panels.accuracy_plot(lab, found, tried, threshold, accuracy),
+            table=panels.table_picture(lab, layer),
+            confusion=panels.confusion([labels[index] for index in classes], classes, truth, answers),
+            maps=panels.feature_maps(lab, layer, edits, example),
+            example=example,
+            example_images=np.stack([lab.sample.images[example], lab.noisy[example]]),
+            example_caption=f"{labels[truth[example]]} read as {labels[answers[example]]}",
+            cell_rows=rows.tolist(),
+            cell_images=lab.noisy[rows],
+        )

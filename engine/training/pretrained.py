@@ -1,0 +1,106 @@
+"""Bias tables and an estimator for a frozen classifier. It needs no labels: the network's own
+answers on the clean pictures are the targets."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import torch
+from numpy.random import Generator
+from torch import Tensor
+from torch.nn import functional
+
+from engine.arrays import Floats, Images, Ints, Picture
+from engine.errors import UserError
+from engine.estimator import Estimator
+from engine.mnist import Dataset
+from engine.model import Model
+from engine.network import Network
+from engine.noise import check_noise, corrupt, noise_kind, seeded, Noise
+from engine.tables import BiasTable
+from engine.training.estimators import train_estimator
+from engine.training.recipe import Recipe, descend
+
+# Gaussian and salt-pepper end at ImageNet-C's worst levels.
+PHOTO_LEVELS = {
+    "gaussian": (0.08, 0.18, 0.28, 0.38),
+    "salt-pepper": (0.03, 0.09, 0.17, 0.27),
+    "fog": (0.3, 0.55, 0.75, 0.9),
+    "rain": (0.05, 0.12, 0.25, 0.4),
+    "snow": (0.03, 0.08, 0.17, 0.3),
+}
+MIN_PICTURES = 8
+MAX_VIEWS = 2000
+VIEWS_EACH = 4
+
+
+@dataclass(frozen=True)
+class Tuning:
+    steps: int = 200  # for each row, on average; rows in heavier noise get more
+    batch: int = 16
+    rate: float = 0.01
+    # Softened answers also say which wrong classes are near, which few pictures need badly.
+    temperature: float = 2.0
+    seed: int = 0
+
+
+def levels_for(kinds: Sequence[str]) -> dict[str, tuple[float, ...]]:
+    check_noise([Noise(kind, 0) for kind in kinds], on_frame=True)
+    quarters = {kind: tuple(noise_kind(kind).top * n / 4 for n in range(1, 5)) for kind in kinds}
+    return {kind: PHOTO_LEVELS.get(kind, quarters[kind]) for kind in kinds}
+
+
+def views_of(model: Model, pictures: Iterator[Picture], count: int, seed: int) -> Images:
+    """Each of about `count` pictures whole, and in random crops while there is room."""
+    rng, each = seeded(seed, "views"), int(np.clip(MAX_VIEWS // max(count, 1), 1, VIEWS_EACH))
+    prepare = model.preparation("auto")
+    views = [
+        prepare(_cropped(picture, rng) if view else picture).inputs[0]
+        for picture in pictures
+        for view in range(each)
+    ]
+    if len(views) < each * MIN_PICTURES:
+        raise UserError(f"Tuning needs {MIN_PICTURES} or more pictures; {len(views) // each} were read.")
+    return np.stack(views)
+
+
+def clean_answers(network: Network, views: Images, tuning: Tuning) -> Tensor:
+    chances = torch.from_numpy(network.probabilities(views)).clamp(min=1e-30)
+    return (chances.log() / tuning.temperature).softmax(1).to(network.device)
+
+
+def tune_rows(
+    network: Network, views: Images, targets: Tensor, kind: str, levels: Sequence[float], tuning: Tuning
+) -> Iterator[BiasTable | None]:
+    """Yields None after each step, and the table last. Each row starts from the one before."""
+    rng = seeded(tuning.seed, kind)
+    rows: list[Mapping[str, Floats]] = [network.biases]
+    for number, level in enumerate(levels, 1):
+        biases = {name: torch.tensor(bias, device=network.device) for name, bias in rows[-1].items()}
+
+        def loss(chosen: Ints, level: float = level, biases: dict[str, Tensor] = biases) -> Tensor:
+            logits = network.tunable_logits(corrupt(views[chosen], kind, level, rng), biases, 1)
+            return functional.cross_entropy(logits / tuning.temperature, targets[chosen])
+
+        steps = max(2, round(tuning.steps * 2 * number / (len(levels) + 1)))
+        batches = (rng.integers(len(views), size=tuning.batch) for _ in range(steps))
+        for _ in descend(biases.values(), loss, batches, steps, tuning.rate):
+            yield None
+        rows.append({name: bias.numpy(force=True) for name, bias in biases.items()})
+    columns = {name: np.stack([row[name] for row in rows]) for name in network.biases}
+    yield BiasTable(np.array([0, *levels]), columns, np.ones(len(rows), np.float32))
+
+
+def estimator_for(views: Images, tops: Mapping[str, float], seed: int) -> Estimator:
+    count = 12 * max(len(views), 100)
+    unlabelled = Dataset(views, np.zeros(len(views), np.int64))
+    recipe = replace(Recipe(), steps=1500, seed=seed, weight_decay=1.0)
+    return train_estimator(unlabelled, tops, recipe, count)
+
+
+def _cropped(picture: Picture, rng: Generator) -> Picture:
+    size = np.array(picture.shape[:2])
+    height, width = np.ceil(size * rng.uniform(0.55, 1, 2)).astype(int)
+    top, left = rng.integers(size - (height, width) + 1)
+    crop = picture[top : top + height, left : left + width]
+    return np.ascontiguousarray(crop[:, :: rng.choice([1, -1])])
