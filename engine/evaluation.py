@@ -106,6 +106,20 @@ def evaluate(
     return Evaluation(scores, total - count)
 
 
+def as_dataset(model: Model, data: Dataset | LabelledFiles, framing: Framing, progress: Progress) -> Dataset:
+    """The clean inputs, all at once. Images in which no digit is found are left out."""
+    if isinstance(data, Dataset):
+        return data
+    progress.begin("Reading images", len(data.labels))
+    parts = []
+    for batch, seen in _batches(data, Pipeline(model), framing, len(data.labels), progress):
+        parts.append(batch)
+        progress.advance(seen)
+    if not sum(map(len, parts)):
+        raise UserError("None of the images could be read.")
+    return Dataset(np.concatenate([part.images for part in parts]), np.concatenate([part.labels for part in parts]))
+
+
 def _readable(
     data: LabelledFiles, results: Iterator[Picture | UserError], progress: Progress
 ) -> Iterator[tuple[int, Picture]]:

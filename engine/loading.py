@@ -88,7 +88,8 @@ def _small_model(folder: Path, preparation: str, device: str) -> Model:
         samples = read_as(part_path(folder, "samples"), partial(_decode_samples, len(model.labels)))
         return replace(model, preparations={"auto": plain}, samples=samples.__getitem__)
 
-    tensors = read_as(part_path(WEIGHTS, "detector"), partial(shaped, shapes=detector.SHAPES))
+    home = folder if part_path(folder, "detector").exists() else WEIGHTS
+    tensors = read_as(part_path(home, "detector"), partial(shaped, shapes=detector.SHAPES))
     finder = detector.Detector(tensors)
     judge = model.sets["zero"].probabilities if "zero" in model.sets else None
     return replace(

@@ -1,5 +1,6 @@
 """A model's folder. docs/formats.md describes it."""
 
+import json
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
@@ -15,12 +16,13 @@ from engine.calibration import Anchor, Calibrator
 from engine.errors import MissingPart, UserError
 from engine.estimator import Estimator
 from engine.features import describe
+from engine.files import require_writable_folder
 from engine.lenet import LeNet
 from engine.mnist import SIDE
 from engine.model import ANY_KIND, Model, Plan
 from engine.network import Network
 from engine.noise_kinds import KINDS
-from engine.parts import SUFFIX, Part, damaged, fingerprint, part_path, read_part
+from engine.parts import SUFFIX, Part, damaged, fingerprint, part_path, read_part, write_part
 from engine.paths import WEIGHTS
 from engine.perceptron import Perceptron
 from engine.tables import BiasTable, SetTables, Steps, TableKey
@@ -59,6 +61,22 @@ def load_parts(folder: Path, device: str = "cpu") -> Model:
         optional("calibrator", decode_calibrator),
         name="digits" if folder == WEIGHTS else folder.resolve().name,
     )
+
+
+def claim_folder(folder: Path, manifest: dict[str, Any]) -> None:
+    """Starts a model in `folder`, or accepts the one there if it is the same model."""
+    require_writable_folder(folder)
+    path = part_path(folder, MANIFEST)
+    if not path.exists():
+        write_part(path, Part({}, manifest))
+    found = read_part(path).record
+    if any(found.get(key) != value for key, value in json.loads(json.dumps(manifest)).items()):
+        raise UserError(f"{folder} holds a model of other data or settings. Choose another folder.")
+
+
+def best_device() -> str:
+    accelerator = torch.accelerator.current_accelerator(check_available=True)
+    return accelerator.type if accelerator else "cpu"
 
 
 def check_device(device: str) -> None:

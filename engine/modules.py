@@ -12,11 +12,10 @@ from engine.arrays import Picture
 from engine.errors import UserError
 from engine.loading import with_tuning
 from engine.model import Model
-from engine.model_files import MANIFEST, check_device, read_as
+from engine.model_files import MANIFEST, check_device, claim_folder, read_as
 from engine.parts import Part, fingerprint, part_path
 from engine.preparation import Resize
 from engine.progress import SILENT
-from engine.training.build import claim_folder
 from engine.training.pretrained import Tuning, levels_for, views_of
 from engine.training.tune_run import folder_views, tune_model, write_tuning
 from engine.wrapped import WrappedNetwork

@@ -6,11 +6,13 @@ from dataclasses import dataclass, fields
 import numpy as np
 
 from engine.arrays import Floats, Ints
+from engine.errors import UserError
 from engine.noise import CLEAN, Noise
 from engine.noise_kinds import KINDS
 
 KIND_NAMES = list(KINDS)
 NO_ANCHOR = -1
+MAX_READING = 2
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,10 @@ class Sensor:
     """The paper's outside sensor. It reports the true level, or always says `reading`."""
 
     reading: float | None = None
+
+    def __post_init__(self) -> None:
+        if not 0 <= (self.reading or 0) <= MAX_READING:
+            raise UserError(f"A sensor's reading goes from 0 to {MAX_READING}.")
 
     def reports(self, stack: Sequence[Noise]) -> Noise:
         """Of two kinds at once, the one further into its range."""

@@ -104,8 +104,6 @@ class Scene:
         for name in self.others:
             method_named(name)
         model.check(method_named(self.baseline_name(model)))
-        if self.sensor and not 0 <= (self.sensor.reading or 0) <= 2:
-            raise UserError("A sensor's reading goes from 0 to 2.")
         if self.seed < 0:
             raise UserError("A seed cannot be negative.")
         widths = list(model.layer_widths.values())

@@ -25,6 +25,7 @@ class WrappedNetwork:
         self._module = copy.deepcopy(module).float().eval().requires_grad_(False).to(self.device)
         self.biases = _switchable_biases(self._module)
         self.tensors = dict(self._module.state_dict())
+        self.mean, self.std = list(mean), list(std)
         self._mean, self._std = (
             torch.tensor(values, device=self.device).view(1, -1, 1, 1) for values in (mean, std)
         )

@@ -2,6 +2,7 @@
 
 import hashlib
 import sqlite3
+import threading
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -19,15 +20,16 @@ def key_of(*parts: object) -> str:
 
 class Cache:
     def __init__(self, database: sqlite3.Connection) -> None:
-        self._database = database
+        self._database, self._lock = database, threading.Lock()
 
     def get(self, key: str) -> Floats | None:
-        row = self._database.execute("SELECT value FROM arrays WHERE key = ?", (key,)).fetchone()
+        with self._lock:
+            row = self._database.execute("SELECT value FROM arrays WHERE key = ?", (key,)).fetchone()
         return None if row is None else np.frombuffer(row[0], np.float32)
 
     def put(self, arrays: Mapping[str, Floats]) -> None:
         rows = ((key, np.asarray(array, np.float32).tobytes()) for key, array in arrays.items())
-        with self._database:
+        with self._lock, self._database:
             self._database.executemany("INSERT OR REPLACE INTO arrays VALUES (?, ?)", rows)
 
 

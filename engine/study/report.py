@@ -14,6 +14,7 @@ from engine.study.run import Study
 
 # Differences in mean F1 below this are called a tie.
 TIE = 0.02
+COLUMNS = ("descriptor", "train", "test", "f1")
 
 
 def write_study(study: Study, folder: Path, progress: Progress = SILENT) -> None:
@@ -31,7 +32,7 @@ def write_study(study: Study, folder: Path, progress: Progress = SILENT) -> None
     qualities = ((name, *row) for name, row in zip(study.names, study.quality))
     write_atomically(folder / "versions.csv", csv_bytes(("version", "psnr", "ssim"), qualities))
     write_atomically(folder / "report.md", report(study).encode())
-    write_atomically(folder / "results.csv", csv_bytes(("descriptor", "train", "test", "f1"), results(study)))
+    write_atomically(folder / "results.csv", csv_bytes(COLUMNS, results(study)))
 
 
 def results(study: Study) -> list[tuple[str, str, str, float]]:

@@ -5,34 +5,63 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 import joblib
+import numpy as np
 import torch
 
 from engine.errors import UserError
-from engine.files import require_writable_folder
-from engine.mnist import Dataset
-from engine.model_files import MANIFEST, check_device
+from engine.model_files import check_device, claim_folder
 from engine.parts import Part, fingerprint, part_path
-from engine.training.jobs import Job, Workshop
+from engine.progress import Progress
+from engine.training.ablation import ablation_jobs
+from engine.training.jobs import Job, Workshop, detector_job, model_jobs
+from engine.training.own_data import Material
 from engine.training.recipe import Recipe
 
 MIN_IMAGES = 60
+# `adaptive`, `switch` and their baselines. The other parts serve only some of the figures.
+CORE_PARTS = ("calibrator", "plans/switch", "sets/mixed", "sets/mixed-all")
 
 
-def open_workshop(folder: Path, data: Dataset, recipe: Recipe, device: str) -> Workshop:
+def recipe_for(material: Material, steps: int | None, seed: int) -> Recipe:
+    """By default, as many passes over the data as MNIST gets, within limits."""
+    fitting = int(np.clip(round(Recipe.steps * len(material.data) / 60_000), 300, Recipe.steps))
+    return Recipe(steps or fitting, seed=seed)
+
+
+def train_model(
+    shop: Workshop, patterns: Sequence[str], clutter: Path | None, workers: int | None, progress: Progress
+) -> list[str]:
+    """Makes the parts that match `patterns` and are not there yet, and returns their names."""
+    jobs = model_jobs() + ([detector_job(clutter)] if clutter else [])
+    if any(pattern.startswith("ablation") for pattern in patterns):
+        jobs += ablation_jobs()
+    pending = pending_jobs(shop, jobs, [*patterns, *(["detector"] if clutter else [])])
+    progress.begin("Training parts", len(pending))
+    for _ in run_jobs(shop, pending, workers or (-1 if shop.device == "cpu" else 1)):
+        progress.advance()
+    return [job.name for job in pending]
+
+
+def open_workshop(folder: Path, material: Material, recipe: Recipe, device: str) -> Workshop:
     """Start a model in `folder`, or continue the one there if it has the same data and recipe."""
+    data = material.data
     if len(data) < MIN_IMAGES:
         raise UserError(f"Training needs at least {MIN_IMAGES} images; there are {len(data)}.")
     check_device(device)
-    require_writable_folder(folder)
     cut = len(data) - len(data) // 6
     shop = Workshop(folder, data[:cut], data[cut:], recipe, device)
     content = {"images": torch.from_numpy(data.images), "labels": torch.from_numpy(data.labels)}
-    manifest = {"labels": list("0123456789"), "preparation": "digits", "data": fingerprint(content)}
-    if not part_path(folder, MANIFEST).exists():
-        shop.write(MANIFEST, Part({}, manifest))
-    found = shop.read(MANIFEST).record
-    if found.get("data") != manifest["data"] or found.get("recipe") != vars(recipe):
-        raise UserError(f"{folder} holds a model of other data or settings. Choose another folder.")
+    manifest = {
+        "labels": material.labels,
+        "preparation": "digits" if material.test is None else "resize",
+        "data": fingerprint(content),
+        "recipe": vars(recipe),
+    }
+    claim_folder(folder, manifest)
+    if material.test is not None:
+        splits = {"test": material.test[:10_000], "validation": shop.validation[:2000]}
+        samples = {f"{name}/{field}": torch.tensor(values) for name, split in splits.items() for field, values in vars(split).items()}
+        shop.write("samples", Part(samples, {}))
     return shop
 
 

@@ -24,6 +24,10 @@ from engine.model_files import (
 from engine.noise import Noise, seeded
 from engine.noise_kinds import KINDS
 from engine.parts import Part, part_path, read_part, write_part
+from engine.errors import UserError
+from engine.sources.folders import list_files
+from engine.sources.reading import read_ahead
+from engine.training.detectors import train_detector
 from engine.tables import SetTables, TableKey
 from engine.training import switch_points
 from engine.training.calibrators import train_calibrator
@@ -34,6 +38,7 @@ from engine.training.sets import EVERY_KIND, PAPER_SETS, SPECIALISTS, train_set
 from engine.training.tuning import TUNING_RATE, tune_table
 
 STEEPNESSES = (2, 4, 8, 16)
+MAX_CLUTTER = 600
 
 
 @dataclass(frozen=True)
@@ -180,6 +185,19 @@ def _switch_plan(shop: Workshop) -> Part:
 
 def _specialist_plan(shop: Workshop) -> Part:
     return encode_plan(switch_points.specialist_plan())
+
+
+def _detector(clutter: Path, shop: Workshop) -> Part:
+    results = read_ahead(list_files(clutter)[:MAX_CLUTTER], lambda picture: picture)
+    photos = [result for result in results if not isinstance(result, UserError)]
+    if not photos:
+        raise UserError(f"No image in {clutter} can be read.")
+    return Part(train_detector(shop.training, photos, shop.recipe), {"clutter photos": len(photos)})
+
+
+def detector_job(clutter: Path) -> Job:
+    """`clutter` is a folder of photos that show no handwriting."""
+    return Job("detector", partial(_detector, clutter))
 
 
 def model_jobs() -> list[Job]:

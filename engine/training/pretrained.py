@@ -17,6 +17,7 @@ from engine.mnist import Dataset
 from engine.model import Model
 from engine.network import Network
 from engine.noise import check_noise, corrupt, noise_kind, seeded, Noise
+from engine.progress import Progress
 from engine.tables import BiasTable
 from engine.training.estimators import train_estimator
 from engine.training.recipe import Recipe, descend
@@ -45,6 +46,8 @@ class Tuning:
 
 
 def levels_for(kinds: Sequence[str]) -> dict[str, tuple[float, ...]]:
+    if not kinds:
+        raise UserError("Name at least one noise kind to tune for.")
     check_noise([Noise(kind, 0) for kind in kinds], on_frame=True)
     quarters = {kind: tuple(noise_kind(kind).top * n / 4 for n in range(1, 5)) for kind in kinds}
     return {kind: PHOTO_LEVELS.get(kind, quarters[kind]) for kind in kinds}
@@ -64,31 +67,37 @@ def views_of(model: Model, pictures: Iterator[Picture], count: int, seed: int) -
     return np.stack(views)
 
 
-def clean_answers(network: Network, views: Images, tuning: Tuning) -> Tensor:
-    chances = torch.from_numpy(network.probabilities(views)).clamp(min=1e-30)
+def clean_answers(network: Network, views: Images, tuning: Tuning, progress: Progress) -> Tensor:
+    parts = []
+    for start in range(0, len(views), tuning.batch):
+        parts.append(network.probabilities(views[start : start + tuning.batch]))
+        progress.advance(len(parts[-1]))
+    chances = torch.from_numpy(np.concatenate(parts)).clamp(min=1e-30)
     return (chances.log() / tuning.temperature).softmax(1).to(network.device)
 
 
 def tune_rows(
-    network: Network, views: Images, targets: Tensor, kind: str, levels: Sequence[float], tuning: Tuning
-) -> Iterator[BiasTable | None]:
-    """Yields None after each step, and the table last. Each row starts from the one before."""
+    network: Network, views: Images, targets: Tensor, kind: str, levels: Sequence[float], tuning: Tuning, progress: Progress
+) -> BiasTable:
+    """Each row starts from the one before."""
+    shares = 2 * np.arange(1, len(levels) + 1) / (len(levels) + 1)
+    row_steps = [max(2, round(tuning.steps * share)) for share in shares]
+    progress.begin(f"Tuning {kind}", sum(row_steps))
     rng = seeded(tuning.seed, kind)
     rows: list[Mapping[str, Floats]] = [network.biases]
-    for number, level in enumerate(levels, 1):
+    for level, steps in zip(levels, row_steps):
         biases = {name: torch.tensor(bias, device=network.device) for name, bias in rows[-1].items()}
 
         def loss(chosen: Ints, level: float = level, biases: dict[str, Tensor] = biases) -> Tensor:
             logits = network.tunable_logits(corrupt(views[chosen], kind, level, rng), biases, 1)
             return functional.cross_entropy(logits / tuning.temperature, targets[chosen])
 
-        steps = max(2, round(tuning.steps * 2 * number / (len(levels) + 1)))
         batches = (rng.integers(len(views), size=tuning.batch) for _ in range(steps))
         for _ in descend(biases.values(), loss, batches, steps, tuning.rate):
-            yield None
+            progress.advance()
         rows.append({name: bias.numpy(force=True) for name, bias in biases.items()})
     columns = {name: np.stack([row[name] for row in rows]) for name in network.biases}
-    yield BiasTable(np.array([0, *levels]), columns, np.ones(len(rows), np.float32))
+    return BiasTable(np.array([0, *levels]), columns, np.ones(len(rows), np.float32))
 
 
 def estimator_for(views: Images, tops: Mapping[str, float], seed: int) -> Estimator:

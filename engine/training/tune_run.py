@@ -10,13 +10,12 @@ import torch
 from engine.arrays import Images, Picture
 from engine.errors import UserError
 from engine.model import Model
-from engine.model_files import decode_tables, encode_estimator, encode_tables
+from engine.model_files import claim_folder, decode_tables, encode_estimator, encode_tables
 from engine.parts import fingerprint, part_path, read_part, write_part
 from engine.progress import Progress
 from engine.sources.folders import list_files
 from engine.sources.reading import read_ahead
 from engine.tables import SetTables, TableKey
-from engine.training.build import claim_folder
 from engine.training.pretrained import MAX_VIEWS, Tuning, clean_answers, estimator_for, tune_rows, views_of
 
 Levels = Mapping[str, Sequence[float]]

@@ -1,0 +1,49 @@
+"""The scene that a command line describes: a file or a fresh one, with the options laid over it."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from cli.options import kind_and_levels
+from engine.errors import UserError
+from engine.loading import load_model
+from engine.model import Model
+from engine.noise import Noise
+from engine.preparation import Mode
+from engine.readings import Sensor
+from engine.scene import Scene, fresh_scene
+
+
+def open_scene(path: Path | None, model_name: str | None, device: str) -> tuple[Model, Scene]:
+    if path is None:
+        model = load_model(model_name, device)
+        return model, fresh_scene(model)
+    from engine.scene_files import read_scene  # pydantic would slow every other start
+
+    scene = read_scene(path)
+    model = load_model(model_name or scene.model, device)
+    return model, replace(scene, model=model.location)
+
+
+def mode_of(raw: bool, real_light: bool, default: Mode = "auto") -> Mode:
+    if raw and real_light:
+        raise UserError("Choose --raw or --real-light, not both.")
+    return "raw" if raw else "light" if real_light else default
+
+
+def with_options(
+    scene: Scene, seed: int | None, sensor: Sensor | None, raw: bool, real_light: bool, on_frame: bool, then: str | None
+) -> Scene:
+    noise = scene.noise
+    if then is not None:
+        kind, levels = kind_and_levels(then)
+        if len(levels) > 1:
+            raise UserError("--then takes one level.")
+        noise = (*noise[:1], Noise(kind, levels[0]))
+    return replace(
+        scene,
+        noise=noise,
+        seed=scene.seed if seed is None else seed,
+        sensor=sensor or scene.sensor,
+        preparation=mode_of(raw, real_light, scene.preparation),
+        on_frame=on_frame or scene.on_frame,
+    )
