@@ -70,7 +70,7 @@ class Heatmap:
 
     @property
     def colour_map(self) -> str:
-        return "RdBu" if self.limits[0] < 0 else "cividis"
+        return "coolwarm" if self.limits[0] < 0 else "cividis"
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,6 +103,8 @@ class Chart:
     columns: int = 1
     # What the numbers show, in sentences made from them.
     findings: list[str] = field(default_factory=list)
+    # Whether the numbers came with the program, and were not computed on this machine.
+    shipped: bool = False
 
 
 def accuracy_range(curves: list[Curve]) -> tuple[float, float]:

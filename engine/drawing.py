@@ -10,8 +10,10 @@ from typing import Any
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure, SubFigure
 
+from engine.arrays import Picture
 from engine.charts import Bars, Chart, Heatmap, Lines, Panel, Pictures
 
 COLUMN_INCHES = 3.4
@@ -45,6 +47,15 @@ def render(chart: Chart, formats: Sequence[str], dpi: float = 300) -> list[bytes
             figure.set_layout_engine("none")  # the layout is found once, and is the slow part
             contents.append(file.getvalue())
         return contents
+
+
+def pixels(chart: Chart, width: int, height: int) -> Picture:
+    with _LOCK, matplotlib.rc_context(_STYLE):
+        figure = _figure(chart)
+        figure.set_dpi(max(min((width, height) / figure.get_size_inches()), 30))
+        canvas = FigureCanvasAgg(figure)
+        canvas.draw()
+        return np.array(canvas.buffer_rgba())[..., :3]
 
 
 def _figure(chart: Chart) -> Figure:

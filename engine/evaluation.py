@@ -39,11 +39,15 @@ class Evaluation:
     unreadable: int
 
 
+def own_test_set(model: Model) -> Dataset:
+    if model.samples is None:
+        raise UserError("This model has no test images of its own. Give the command a folder of them with --data.")
+    return model.samples("test")
+
+
 def open_labelled(model: Model, folder: Path | None, limit: int | None = None) -> Dataset | LabelledFiles:
     if folder is None:
-        if model.samples is None:
-            raise UserError("This model has no test images of its own. Name a folder of them.")
-        return model.samples("test")[:limit]
+        return own_test_set(model)[:limit]
     if folder.is_dir() and any(find_file(folder, "t10k", part) for part in ("images", "labels")):
         data = read_split(folder, "t10k")
         if not model.is_lenet or data.classes > len(model.labels):

@@ -3,22 +3,33 @@
 import csv
 import io
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
+from engine.arrays import Picture
 from engine.charts import Bars, Chart, Heatmap, Lines, Panel
-from engine.drawing import render
 from engine.files import write_atomically
 
 FORMATS = ("png", "svg", "pdf")
 
 
 def export_chart(chart: Chart, folder: Path, name: str) -> list[Path]:
+    from engine.drawing import render  # matplotlib would slow every start
+
     contents = dict(zip(FORMATS, render(chart, FORMATS), strict=True)) | {"csv": chart_csv(chart)}
     for suffix, content in contents.items():
         write_atomically(folder / f"{name}.{suffix}", content)
     return [folder / f"{name}.{suffix}" for suffix in contents]
+
+
+def preview(chart: Chart, width: int, height: int) -> Picture:
+    """The chart as it will print, as large as fits. A wide screen gets its panels side by side."""
+    from engine.drawing import pixels
+
+    side_by_side = width > 1.3 * height and all(isinstance(panel, Lines) for panel in chart.panels)
+    return pixels(replace(chart, columns=max(chart.columns, 1 + side_by_side)), width, height)
 
 
 def chart_csv(chart: Chart) -> bytes:

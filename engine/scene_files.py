@@ -10,12 +10,10 @@ from pydantic.dataclasses import dataclass
 from engine.errors import UserError
 from engine.files import write_atomically
 from engine.parts import check_format, damaged
-from engine.paths import ASSETS
 from engine.scene import PASTED, Scene
 
 FORMAT = 1
 MAX_BYTES = 8 << 20
-TOUR = sorted((ASSETS / "scenes").glob("*.json"))
 
 
 @dataclass(

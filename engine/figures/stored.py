@@ -3,6 +3,7 @@
 import io
 import json
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -32,7 +33,7 @@ def stored_chart(name: str) -> Chart:
         return np.array(value["array"]) if "array" in value else getattr(charts, value.pop("type"))(**value)
 
     chart: Chart = json.loads((FOLDER / f"{name}.json").read_bytes(), object_hook=typed)
-    return chart
+    return replace(chart, shipped=True)
 
 
 def store_curves(curves: Mapping[tuple[str, str], Flags]) -> None:

@@ -21,6 +21,13 @@ class Plots(NamedTuple):
     levels_over_time: Lines
     by_level: Lines
 
+    @property
+    def key(self) -> list[tuple[str, str]]:
+        """What the marks of `by_level` mean, each with a colour."""
+        has_lines = any(curve.style == "line" for curve in self.by_level.curves)
+        text = "dots: live, with 95% intervals" + "; lines: test set" * has_lines
+        return [(text, ""), *dict.fromkeys((band.name, band.colour) for band in self.by_level.bands)]
+
 
 def live_plots(
     model: Model, scene: Scene, tally: Tally, references: list[Flags], measure: str, subject: str, distinct: int | None

@@ -40,6 +40,7 @@ class Cues:
     label: int = NO_LABEL
     labellings: int = 0
     resets: int = 0
+    steps: int = 0
     hold: bool = False
 
 
@@ -106,7 +107,7 @@ class Session:
                     picture_due = self._clock + PICTURE_SECONDS if show else picture_due
                     self._work_on_references(scene, comparison)
 
-                finished = done == steps or bool(steps and not item and feed.trouble() and turn > 5)
+                finished = done == steps or bool(steps and not item and not feed.is_collection and feed.trouble() and turn > 5)
                 if snapshot is None or self._clock >= plots_due or finished:
                     snapshot, plots_due = self._snapshot(scene, comparison, feed), self._clock + PLOT_SECONDS
                     yield snapshot

@@ -11,6 +11,7 @@ TICK = 0.25
 MIN_ANSWERS, MAX_TICK = 40, 2.0
 KEPT_TICKS = 4 * 3600
 BASELINE = 1
+COLUMNS = ("seconds", "level", "measured", "n", "method", "accuracy")
 TIME, LEVEL, MEASURED, COUNT = range(4)
 
 
@@ -55,7 +56,10 @@ class Tally:
         return Counts(np.array(rows).reshape(-1, self._ticks.shape[1]))
 
     def table(self) -> Iterator[list[object]]:
+        """Rows of COLUMNS, as the counts stand now."""
         counts = self.over_time()
-        for tick in range(len(counts.time)):
-            common = [counts.time[tick], counts.level[tick], counts.measured[tick], int(counts.count[tick])]
-            yield from ([*common, name, counts.right[row, tick]] for row, name in enumerate(self.names))
+        return (
+            [counts.time[tick], counts.level[tick], counts.measured[tick], int(counts.count[tick]), name, counts.right[row, tick]]
+            for tick in np.flatnonzero(counts.count)
+            for row, name in enumerate(self.names)
+        )

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from engine.charts import Chart
-from engine.export import csv_bytes, export_chart
+from engine.export import FORMATS, csv_bytes, export_chart
 from engine.files import require_writable_folder, write_atomically
 from engine.progress import SILENT, Progress
 from engine.study import charts
@@ -15,6 +15,11 @@ from engine.study.run import Study
 # Differences in mean F1 below this are called a tie.
 TIE = 0.02
 COLUMNS = ("descriptor", "train", "test", "f1")
+
+
+def file_names(study: Study) -> list[str]:
+    pictures = [*(f"heatmap-{name}" for name in study.f1), "levels", "quality", "samples"]
+    return ["results.csv", "versions.csv", "report.md", *(f"{name}.{suffix}" for name in pictures for suffix in (*FORMATS, "csv"))]
 
 
 def write_study(study: Study, folder: Path, progress: Progress = SILENT) -> None:

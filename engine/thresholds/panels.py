@@ -83,7 +83,9 @@ def accuracy_plot(lab: Lab, found: Hypotheses, tried: Mapping[float, float], thr
         Curve("untouched", TABLE, ends, np.full(2, lab.untouched_accuracy), style="dashed"),
         Curve("now", CURRENT, np.array([threshold]), np.array([accuracy]), style="points"),
     ]
-    return Lines("Accuracy against this threshold", "Threshold", "Accuracy (%)", curves, x_range=(ends[0], ends[1]))
+    low, high = (pick([*tried.values(), accuracy, lab.untouched_accuracy]) for pick in (min, max))
+    margin = 0.1 * (high - low) + 0.5
+    return Lines("Accuracy by threshold", "Threshold", "Accuracy (%)", curves, x_range=(ends[0], ends[1]), y_range=(max(low - margin, 0), high + margin))
 
 
 def table_picture(lab: Lab, layer: str) -> Heatmap:

@@ -14,7 +14,7 @@ from engine.mnist import Dataset
 from engine.progress import Wait
 from engine.scene import Scene
 from engine.thresholds import panels
-from engine.thresholds.edits import Edits, with_set
+from engine.thresholds.edits import Edits, offsets_of, with_set
 from engine.thresholds.lab import SAMPLE_SIZE, Lab
 
 PICTURE_SECONDS = 1.2
@@ -37,7 +37,6 @@ class View:
     layer: str
     neuron: int
     table_biases: Floats
-    offsets: Floats
     accuracy: float
     untouched_accuracy: float
     baseline: str
@@ -53,17 +52,23 @@ class View:
     example: int
     example_images: Images  # clean, then noisy
     example_caption: str
+    cell: tuple[int, int] | None
+    cell_title: str
     cell_rows: list[int]
     cell_images: Images
 
-    @property
-    def threshold(self) -> float:
-        return -float(self.table_biases[self.neuron] + self.offsets[self.neuron])
+    def threshold_under(self, edits: Edits) -> float:
+        """`edits` may be newer than this view, as they are during a drag."""
+        return -float((self.table_biases + self._offsets(edits))[self.neuron])
 
     def with_threshold(self, edits: Edits, threshold: float, whole_layer: bool) -> Edits:
         """The edits that put this neuron's threshold there, alone or with all its layer in step."""
-        moved = np.ones(len(self.offsets)) if whole_layer else np.arange(len(self.offsets)) == self.neuron
-        return with_set(edits, self.set_name, {self.layer: self.offsets + moved * (self.threshold - threshold)})
+        offsets = self._offsets(edits)
+        offsets[slice(None) if whole_layer else self.neuron] += self.threshold_under(edits) - threshold
+        return with_set(edits, self.set_name, {self.layer: offsets})
+
+    def _offsets(self, edits: Edits) -> Floats:
+        return offsets_of(edits, self.set_name).get(self.layer, np.zeros(len(self.table_biases)))
 
 
 class Workbench:
@@ -72,11 +77,13 @@ class Workbench:
         self._lab: tuple[object, Lab] | None = None
         self._hypotheses: tuple[object, panels.Hypotheses] | None = None
         self._curve: tuple[object, dict[float, float]] = (None, {})
-        self._example = 0
+        self._example = self._steps = 0
 
-    def stream(self, scene: Scene, focus: Focus, moving: bool) -> Iterator[View | Wait]:
-        """The view at once, then with its accuracy curve, then, if `moving`, digit after digit."""
+    def stream(self, scene: Scene, focus: Focus, moving: bool, steps: int = 0) -> Iterator[View | Wait]:
+        """The view at once, then with its accuracy curve, then, if `moving`, digit after digit.
+        `steps` counts the user's presses of Step."""
         sweep = Sweep(self._model, scene)
+        self._example, self._steps = self._example + (steps > self._steps), steps
         while True:
             lab = self._lab_for(scene)
             yield self._view(lab, scene, focus)
@@ -149,9 +156,10 @@ class Workbench:
         threshold, accuracy = -float(table_biases[scene.neuron] + offsets[scene.neuron]), lab.accuracy(edits)
         example = (self._example if focus.frozen is None else focus.frozen) % len(truth)
         classes = panels.shown_classes(lab, answers)
-        in_cell = answers != truth
-        if focus.cell and max(focus.cell) < len(classes):
-            in_cell = (truth == classes[focus.cell[0]]) & (answers == classes[focus.cell[1]])
+        in_cell, cell_title = answers != truth, "mistakes. Click a cell of the matrix for its images."
+        if cell := focus.cell if focus.cell and max(focus.cell) < len(classes) else None:
+            true, given = classes[list(cell)]
+            in_cell, cell_title = (truth == true) & (answers == given), f"of {labels[true]} read as {labels[given]}"
         rows = np.flatnonzero(in_cell)[:MAX_CELL_IMAGES]
         sample = "validation images" if self._model.samples else "views of the source, against the clean answers"
         return View(
@@ -161,7 +169,6 @@ class Workbench:
             layer=layer,
             neuron=scene.neuron,
             table_biases=table_biases,
-            offsets=offsets,
             accuracy=accuracy,
             untouched_accuracy=lab.untouched_accuracy,
             baseline=lab.baseline,
@@ -177,6 +184,8 @@ class Workbench:
             example=example,
             example_images=np.stack([lab.sample.images[example], lab.noisy[example]]),
             example_caption=f"{labels[truth[example]]} read as {labels[answers[example]]}",
+            cell=cell,
+            cell_title=f"{in_cell.sum():,} {cell_title}",
             cell_rows=rows.tolist(),
             cell_images=lab.noisy[rows],
         )

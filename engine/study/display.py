@@ -1,0 +1,42 @@
+"""A study as the Study tab shows it, while it runs and after."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from engine.charts import Chart, Heatmap, Pictures
+from engine.model import Model
+from engine.progress import Progress
+from engine.study import charts
+from engine.study.networks import NetworkDescriptors
+from engine.study.report import file_names, report, write_study
+from engine.study.run import Options, Study, run_study
+
+
+class Display:
+    def __init__(self, study: Study) -> None:
+        self._study = study
+        self.heatmaps = {name: charts.heatmap(study, name) for name in study.f1}
+        finished = not np.isnan(list(study.f1.values())).any()
+        self.report = report(study) if finished else ""
+        makers = charts.f1_by_level, charts.quality_against_f1, charts.sample_strips
+        self.charts: list[Callable[[], Chart]] = [partial(make, study) for make in makers]
+
+    def cell(self, descriptor: str, train: int, test: int) -> tuple[Heatmap, Pictures] | None:
+        done = not np.isnan(self._study.f1[descriptor][train, test])
+        return charts.cell(self._study, descriptor, train, test) if done else None
+
+    def paths_in(self, folder: Path) -> list[Path]:
+        return [folder / name for name in file_names(self._study)]
+
+    def write(self, folder: Path, progress: Progress) -> Path:
+        write_study(self._study, folder, progress)
+        return folder
+
+
+def watch_study(folder: Path | None, model: Model | None, seed: int, progress: Progress) -> Iterator[Display]:
+    options = Options(seed=seed, networks=NetworkDescriptors(model) if model else None)
+    for study in run_study(folder, options, progress):
+        yield Display(study)

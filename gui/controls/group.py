@@ -1,0 +1,36 @@
+"""What the groups of controls share."""
+
+from PySide6.QtWidgets import QFormLayout, QLayout, QWidget
+
+from gui.state import State
+from gui.widgets.basics import Line, plain_tip
+
+
+class Group(QWidget):
+    def __init__(self, state: State, title: str) -> None:
+        super().__init__()
+        self.state = state
+        # By their names in `scene_rules.unavailable`.
+        self.optional: dict[str, QWidget] = {}
+        self._tips: dict[str, str] = {}
+        self._form = QFormLayout(self)
+        self._form.setContentsMargins(0, 0, 0, 0)
+        self._form.setSpacing(4)
+        self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        self._form.addRow(Line(title, bold=True))
+
+    def add(self, label: str, field: QWidget | QLayout) -> None:
+        text = Line(label, elided=False)
+        text.setMinimumWidth(self.fontMetrics().horizontalAdvance("Level from"))
+        self._form.addRow(text, field)
+        if isinstance(field, QWidget):
+            field.setAccessibleName(label)
+
+    def sync(self) -> None:
+        raise NotImplementedError
+
+    def explain(self, reasons: dict[str, str]) -> None:
+        for name, widget in self.optional.items():
+            tip = self._tips.setdefault(name, widget.toolTip())
+            widget.setEnabled(name not in reasons)
+            widget.setToolTip(plain_tip(f"Does not apply: {reasons[name]}") if name in reasons else tip)

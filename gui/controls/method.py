@@ -1,0 +1,68 @@
+"""The method, and the controls that it is a preset of."""
+
+from dataclasses import replace
+from typing import Any
+
+from engine.methods import PRESETS, method_named
+from engine.scene_rules import with_sets
+from gui.controls.group import Group
+from gui.state import State
+from gui.widgets.basics import Choice, check
+
+
+class MethodControls(Group):
+    def __init__(self, state: State) -> None:
+        super().__init__(state, "Method")
+        self.method = Choice("A preset of the controls below.", self._choose)
+        self.sets = Choice(
+            "One parameter set, or a plan that picks a set by the noise.",
+            lambda sets: state.set_method(with_sets(state.method, state.model, sets)),
+        )
+        self.biases = Choice(
+            "Keep the set's own biases, take the table's nearest row, or blend two rows.",
+            lambda biases: self._change(biases=biases),
+            {name: name for name in ("off", "nearest", "interpolated")},
+        )
+        self.layers = Choice("Which convolution layers switch their biases.", lambda layers: self._change(layers=layers))
+        self.reversal = Choice(
+            "Flip the first layer's tests, for a background that is brighter than the digit.",
+            lambda reversal: self._change(reversal=reversal),
+            {name: name for name in ("auto", "on", "off")},
+        )
+        self.extrapolate = check("Extrapolate", "Past the table's end, go on in a straight line instead of holding its last row.", lambda on: self._change(extrapolate=on))
+        self.calibrate = check("Self-calibrate", "In noise that no table covers, set thresholds, polarity and gain from the frames.", lambda on: self._change(calibrate=on))
+        for label, field in (
+            ("Preset", self.method),
+            ("Set", self.sets),
+            ("Biases", self.biases),
+            ("Layers", self.layers),
+            ("Reversal", self.reversal),
+            ("", self.extrapolate),
+            ("", self.calibrate),
+        ):
+            self.add(label, field)
+        self.optional = {name: getattr(self, name) for name in ("biases", "layers", "reversal", "extrapolate", "calibrate")}
+
+    def sync(self) -> None:
+        model = self.state.model
+        method = model.in_effect(self.state.method)
+        names = {name: name for name in dict.fromkeys([*model.method_names, method.name])}
+        self.method.offer(names, {name: preset.summary for name, preset in PRESETS.items()})
+        self.method.select(method.name)
+        self.sets.offer({name: f"auto: {name}" for name in model.plans} | {name: name for name in model.sets})
+        self.sets.select(method.sets)
+        self.biases.select(method.biases)
+        self.layers.offer({1: "first", 2: "both" if model.is_lenet else "all"})
+        self.layers.select(method.layers)
+        self.reversal.select(method.reversal)
+        self.extrapolate.setChecked(method.extrapolate)
+        self.calibrate.setChecked(method.calibrate)
+
+    def _choose(self, name: str) -> None:
+        if name in PRESETS:
+            self.state.set_method(method_named(name))
+
+    def _change(self, **changes: Any) -> None:
+        method = replace(self.state.method, **changes)
+        # Self-calibration sets biases too, so "off" must turn it off.
+        self.state.set_method(method.without_biases() if changes.get("biases") == "off" else method)

@@ -1,0 +1,42 @@
+"""All controls, in one column."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QScrollArea
+
+from engine.scene_rules import unavailable
+from gui.controls.method import MethodControls
+from gui.controls.noise import NoiseControls
+from gui.controls.source import SourceControls
+from gui.documents import Documents
+from gui.state import State
+from gui.widgets.basics import button, column, holding, row
+
+
+class Controls(QScrollArea):
+    def __init__(self, state: State, documents: Documents) -> None:
+        super().__init__(widgetResizable=True)
+        self._state = state
+        self.source, self.noise, self.method = SourceControls(state, documents), NoiseControls(state), MethodControls(state)
+        self.pause = button("Pause", "Stop or resume the stream (P).", lambda: state.set_paused(not state.paused))
+        self.step = button("Step", "Pause, and take one step (N).", state.step)
+        self.reset = button("Reset", "Clear the results and start again (R).", state.reset_results)
+        self.tour = button("Take the tour", "Six scenes that tell the story. PageDown and PageUp step through them.", lambda: documents.tour(1))
+        for each in (self.pause, self.step, self.reset):
+            each.setMinimumWidth(40)
+        content = column(self.source, self.noise, self.method, row(self.pause, self.step, self.reset), None, self.tour, spacing=10)
+        content.setContentsMargins(0, 4, 6, 0)
+        self.setWidget(holding(content))
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * 33)
+        state.changed.connect(self._sync)
+        self._sync()
+
+    def _sync(self) -> None:
+        reasons = unavailable(self._state.model, self._state.scene)
+        for group in (self.source, self.noise, self.method):
+            group.sync()
+            group.explain(reasons)
+        self.pause.setText("Resume" if self._state.paused else "Pause")
+        self.tour.setText("Next scene" if self._state.scene.caption else "Take the tour")

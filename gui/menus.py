@@ -1,0 +1,143 @@
+"""The menus, and with them every shortcut."""
+
+from collections.abc import Callable
+from functools import partial
+from html import escape
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QAction, QKeySequence, QShortcut
+from PySide6.QtWidgets import QApplication, QMenu
+
+from engine.scene import TABS
+from engine.sources.folders import NO_LABEL
+from gui import dialogs
+from gui.widgets.exportable import Exportable
+
+if TYPE_CHECKING:
+    from gui.window import Window
+
+PHOTO_MODEL = "microsoft/resnet-18"
+_ABOUT = (
+    "<h3>BiasSwitch</h3><p>What noise does to a CNN, and how switching its biases undoes it.</p>"
+    "<p>The method is Geraci and Kapoor's, and the study is by Paranhos da Costa and others. "
+    "The digits are MNIST, by LeCun, Cortes and Burges (CC BY-SA 3.0).</p>"
+)
+
+
+class Menus(QObject):
+    def __init__(self, window: "Window") -> None:
+        super().__init__(window)
+        self._window = window
+        self.actions: dict[str, QAction] = {}
+        self._file(window.menuBar().addMenu("&File"))
+        self._edit(window.menuBar().addMenu("&Edit"))
+        self._stream(window.menuBar().addMenu("&Stream"))
+        self._view(window.menuBar().addMenu("&View"))
+        about = window.menuBar().addMenu("&Help")
+        self._add(about, "Shortcuts", "F1", self._list_shortcuts)
+        self._add(about, "About", "", partial(dialogs.inform, window, "About", _ABOUT))
+        for digit in range(10):
+            QShortcut(QKeySequence(str(digit)), window).activated.connect(partial(window.state.key_in, digit))
+        QShortcut(QKeySequence("Esc"), window).activated.connect(self._escape)
+        window.state.changed.connect(self._sync)
+        self._sync()
+
+    def _file(self, menu: QMenu) -> None:
+        window, documents = self._window, self._window.documents
+        self._add(menu, "Open image or video…", "Ctrl+O", documents.choose_file)
+        self._add(menu, "Open folder…", "Ctrl+Shift+O", documents.choose_folder)
+        menu.addSeparator()
+        self._add(menu, "Open scene…", "Ctrl+L", documents.choose_scene)
+        self._add(menu, "Save scene…", "Ctrl+S", documents.save_scene)
+        menu.addSeparator()
+        self._add(menu, "Open model…", "Ctrl+M", documents.choose_model)
+        self._add(menu, "Use the digit model", "", partial(documents.open_model, None))
+        self._add(menu, "Use the photo model", "", partial(documents.open_model, PHOTO_MODEL))
+        menu.addSeparator()
+        self._add(menu, "Save screenshot…", "Ctrl+Shift+S", window.exports.screenshot)
+        self._add(menu, "Export live run as CSV…", "Ctrl+E", lambda: window.exports.run(window.runner.session.tally))
+        self._plot_menu(menu, "Export figure", Exportable.export)
+        menu.addSeparator()
+        self._add(menu, "Quit", "Ctrl+Q", window.close)
+
+    def _edit(self, menu: QMenu) -> None:
+        state = self._window.state
+        self._add(menu, "Undo", "Ctrl+Z", state.undo)
+        self._add(menu, "Redo", "Ctrl+Shift+Z", state.redo)
+        self._add(menu, "Reset thresholds", "", state.reset_edits)
+        menu.addSeparator()
+        self._plot_menu(menu, "Copy plot", Exportable.copy)
+        self._add(menu, "Paste image", "Ctrl+V", self._paste)
+        self._add(menu, "Clear pad or region", "Del", lambda: state.update(strokes=(), region=None))
+
+    def _stream(self, menu: QMenu) -> None:
+        state = self._window.state
+        self._add(menu, "Pause", "P", lambda: state.set_paused(not state.paused)).setCheckable(True)
+        self._add(menu, "Step", "N", state.step)
+        self._add(menu, "Reset results", "R", state.reset_results)
+        self._add(menu, "More noise", "]", partial(self._window.controls.noise.nudge, 1))
+        self._add(menu, "Less noise", "[", partial(self._window.controls.noise.nudge, -1))
+        menu.addSeparator()
+        self._add(menu, "Hold this digit", "H", lambda: state.cue(hold=not state.cues.hold)).setCheckable(True)
+        self._add(menu, "Clear the label", "Backspace", partial(state.key_in, NO_LABEL))
+        self._add(menu, "Seed…", "", self._choose_seed)
+
+    def _view(self, menu: QMenu) -> None:
+        window = self._window
+        for number, name in enumerate(TABS, 1):
+            self._add(menu, name.title(), f"Ctrl+{number}", partial(window.state.update, tab=name))
+        menu.addSeparator()
+        self._add(menu, "Tour: next", "PgDown", partial(window.documents.tour, 1))
+        self._add(menu, "Tour: back", "PgUp", partial(window.documents.tour, -1))
+        self._add(menu, "Presentation mode", "F5", lambda: window.present(not window.isFullScreen()))
+
+    def _add(self, menu: QMenu, text: str, keys: str, slot: Callable[[], object]) -> QAction:
+        self.actions[text] = action = menu.addAction(text)
+        action.setShortcut(QKeySequence(keys))
+        action.triggered.connect(lambda: slot())
+        self._window.addAction(action)  # so that it works while the menu bar is hidden
+        return action
+
+    def _plot_menu(self, parent: QMenu, title: str, use: Callable[[Exportable], None]) -> None:
+        menu = parent.addMenu(title)
+
+        def fill() -> None:
+            menu.clear()
+            for plot in self._window.page.findChildren(Exportable):
+                if plot.isVisible() and plot.chart:
+                    menu.addAction(plot.accessibleName(), partial(use, plot))
+            menu.setEnabled(not menu.isEmpty())
+
+        parent.aboutToShow.connect(fill)
+
+    def _sync(self) -> None:
+        state = self._window.state
+        self.actions["Undo"].setEnabled(state.history.can_undo)
+        self.actions["Redo"].setEnabled(state.history.can_redo)
+        self.actions["Reset thresholds"].setEnabled(bool(state.edits))
+        self.actions["Pause"].setChecked(state.paused)
+        self.actions["Hold this digit"].setChecked(state.cues.hold)
+
+    def _paste(self) -> None:
+        if data := QApplication.clipboard().mimeData():
+            self._window.documents.receive(data)
+
+    def _choose_seed(self) -> None:
+        state = self._window.state
+        if (seed := dialogs.number(self._window, "Seed", "The same seed gives the same noise.", state.scene.seed)) is not None:
+            state.update(seed=seed)
+
+    def _escape(self) -> None:
+        if self._window.isFullScreen():
+            self._window.present(False)
+        self._window.notice.hide()
+
+    def _list_shortcuts(self) -> None:
+        native = QKeySequence.SequenceFormat.NativeText
+        keys = [(action.shortcut().toString(native), text.rstrip("…")) for text, action in self.actions.items()]
+        keys = [pair for pair in keys if pair[0]] + [("0 to 9", "Say which digit is shown"), ("Esc", "Leave presentation mode")]
+        cells = [f"<td><b>{escape(key)}</b></td><td style='white-space:pre'>{text}    </td>" for key, text in keys]
+        half = -(-len(cells) // 2)
+        rows = "".join(f"<tr>{''.join(cells[at::half])}</tr>" for at in range(half))
+        dialogs.inform(self._window, "Shortcuts", f"<table cellspacing=5 style='white-space:pre'>{rows}</table>")

@@ -1,0 +1,129 @@
+"""Keeps the engine at work on whatever the Live or the Thresholds tab is showing."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal
+
+from engine.arrays import Picture
+from engine.live.session import Cues, Session, Snapshot
+from engine.model import Model
+from engine.progress import Progress
+from engine.scene import PAD, TEST_SET, Scene
+from engine.scene_rules import with_source
+from engine.sources.camera import ask_permission
+from engine.thresholds.workbench import Focus, View, Workbench
+from gui.state import State
+from gui.worker import Job, Worker
+
+
+class Runner(QObject):
+    streamed = Signal(object)
+    inspected = Signal(object)
+    # What is on screen no longer belongs to the state, and nothing has come in its place.
+    outdated = Signal()
+
+    def __init__(self, state: State, repeatable: bool) -> None:
+        """A `repeatable` run takes a fixed number of steps, whatever the clock says."""
+        super().__init__(state)
+        self._state, self._repeatable = state, repeatable
+        self.worker = Worker(self)
+        self.session = Session(state.model, real_time=not repeatable)
+        self._workbench = Workbench(self.session)
+        self.snapshot: Snapshot | None = None
+        self.view: View | None = None
+        self.tuning = False
+        # The scene, cues and focus of the last result that was shown.
+        self._shown: tuple[Scene, Cues, Focus] | None = None
+        self._working_source: Scene | None = None
+        state.requested.connect(self.restart)
+        state.model_changed.connect(self._forget)
+
+    def restart(self, dragging: bool = False) -> None:
+        state, scene, self.tuning = self._state, self._state.scene, False
+        up_to_date = self._shown == (scene, state.cues, state.focus)
+        if scene.tab not in ("live", "thresholds") or (state.paused and up_to_date and scene.tab == "live"):
+            self.worker.stop()
+            return
+        if scene.camera_index is not None:
+            ask_permission(scene.camera_index)
+        if scene.tab == "live":
+            steps = (64 if state.model.is_lenet else 24) if self._repeatable else None
+            stream = partial(self._stream, state.model, scene, state.cues, 1 if state.paused else steps)
+            job = Job(stream, self._fail, partial(self._show_snapshot, state.cues))
+        else:
+            moving = not (state.paused or self._repeatable)
+            inspect = partial(self._inspect, state.model, scene, state.focus, moving, state.cues.steps)
+            job = Job(inspect, self._fail, self._show_view)
+        self.worker.start(job, gently=dragging)
+
+    def tune(self) -> None:
+        state = self._state
+        state.remember_edits()
+        state.follow(replace(state.scene, sweep=False))
+        run = partial(self._tune, state.model, state.scene, state.focus)
+        self.worker.start(Job(run, self._fail, self._show_tuned, self.restart))
+        self.tuning = True
+
+    def newest_picture(self) -> Picture | None:
+        return self.session.feed.newest()
+
+    def close(self) -> bool:
+        self.worker.stop()
+        stopped = self.worker.close(1.5)
+        self.session.close()
+        return stopped
+
+    def _stream(self, model: Model, scene: Scene, cues: Cues, steps: int | None, progress: Progress) -> Iterator[object]:
+        self._use(model)
+        return self.session.stream(scene, cues, steps)
+
+    def _inspect(self, model: Model, scene: Scene, focus: Focus, moving: bool, steps: int, progress: Progress) -> Iterator[object]:
+        self._use(model)
+        return self._workbench.stream(scene, focus, moving, steps)
+
+    def _tune(self, model: Model, scene: Scene, focus: Focus, progress: Progress) -> Iterator[object]:
+        self._use(model)
+        return self._workbench.tune(scene, focus)
+
+    def _use(self, model: Model) -> None:
+        """On the worker's thread, where the old model's job has ended by now."""
+        if self.session.model is not model:
+            self.session.close()
+            self.session = Session(model, real_time=not self._repeatable)
+            self._workbench = Workbench(self.session)
+
+    def _show_snapshot(self, cues: Cues, snapshot: Snapshot) -> None:
+        self._follow_sweep(snapshot.scene.level)
+        self.snapshot, self._working_source = snapshot, snapshot.scene
+        self._shown = snapshot.scene, cues, self._state.focus
+        self.streamed.emit(snapshot)
+
+    def _show_view(self, view: View) -> None:
+        self._follow_sweep(view.level)
+        self.view, self._shown = view, None
+        self.inspected.emit(view)
+
+    def _show_tuned(self, view: View) -> None:
+        self._state.follow(self._state.scene.with_edits(self._state.model, view.edits))
+        self._show_view(view)
+
+    def _follow_sweep(self, level: float) -> None:
+        if self._state.scene.sweep:
+            self._state.follow(self._state.scene.at_level(level))
+
+    def _fail(self, message: str) -> None:
+        """A source that does not open gives way to the last one that did."""
+        state, self.tuning = self._state, False
+        scene, good = state.scene, self._working_source
+        self._forget()
+        if good and (good.source, good.pasted) != (scene.source, scene.pasted):
+            state.set_scene(replace(with_source(scene, good.source), pasted=good.pasted))
+        elif scene.tab == "live" and scene.source not in (TEST_SET, PAD):
+            state.set_scene(with_source(scene, TEST_SET if state.model.samples else PAD))
+        state.complain(message)
+
+    def _forget(self) -> None:
+        self.snapshot = self.view = self._shown = self._working_source = None
+        self.outdated.emit()

@@ -1,0 +1,58 @@
+"""Shows a whole chart as it will print."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QResizeEvent
+
+from engine.arrays import Picture
+from engine.charts import Chart
+from engine.export import preview
+from gui.widgets.basics import column
+from gui.widgets.exportable import Exportable
+from gui.widgets.images import PictureView
+from gui.worker import Job, Worker
+
+
+class ChartView(Exportable):
+    def __init__(self, name: str, shown: Callable[[Chart], object] = lambda chart: None) -> None:
+        super().__init__(name)
+        self.picture, self.worker = PictureView(), Worker(self)
+        self._make: Callable[[], Chart] | None = None
+        self._shown = shown
+        self._resized = QTimer(self, singleShot=True, interval=150)
+        self._resized.timeout.connect(self._render)
+        self.setLayout(column(self.picture))
+
+    def show_chart(self, make: Callable[[], Chart] | None, message: str = "Drawing…") -> None:
+        """`make` runs off the window's thread."""
+        self._make, self.chart = make, None
+        self.picture.show_picture(None, message)
+        self.worker.stop()
+        if self.isVisible():
+            self._render()
+
+    def showEvent(self, event: object) -> None:
+        self._render()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self.picture.image:
+            self._resized.start()
+        elif self.isVisible():
+            self._render()
+
+    def _render(self) -> None:
+        if not (make := self._make):
+            return
+        size = self.size() * self.devicePixelRatioF()
+
+        def draw(progress: object) -> list[tuple[Chart, Picture]]:
+            chart = make()
+            return [(chart, preview(chart, size.width(), size.height()))]
+
+        self.worker.start(Job(draw, lambda message: self.picture.show_picture(None, message), self._show))
+
+    def _show(self, drawn: tuple[Chart, Picture]) -> None:
+        self.chart = drawn[0]
+        self.picture.show_picture(drawn[1])
+        self._shown(drawn[0])

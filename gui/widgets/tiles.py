@@ -1,0 +1,81 @@
+"""A strip of small pictures, each with a mark or two below it."""
+
+from typing import NamedTuple
+
+from PySide6.QtCore import QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from engine.arrays import Picture
+from gui.widgets.basics import CENTRE, WRONG, scaled_font
+from gui.widgets.heat_plot import ARROWS
+from gui.widgets.images import draw_picture, image_of
+
+_GAP = 3
+
+
+class Entry(NamedTuple):
+    image: Picture
+    # Each is a text, and the colour of its background if it is to stand out.
+    marks: tuple[tuple[str, str | None], ...] = ()
+
+
+class Tiles(QWidget):
+    picked = Signal(int)
+
+    def __init__(self, lines: float, marked: bool) -> None:
+        """`lines` is a picture's side, in lines of text."""
+        super().__init__()
+        self.entries: list[Entry] = []
+        self.selected: int | None = None
+        self._lines, self._marked = lines, marked
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+
+    @property
+    def capacity(self) -> int:
+        return max(1, (self.width() + _GAP) // (self._side + _GAP))
+
+    @property
+    def _side(self) -> int:
+        return round(self._lines * self.fontMetrics().height())
+
+    def show_entries(self, entries: list[Entry], selected: int | None = None) -> None:
+        self.entries, self.selected = entries, selected
+        self.update()
+
+    def tile_rect(self, index: int) -> QRectF:
+        return QRectF(index * (self._side + _GAP), 0, self._side, self._side)
+
+    def sizeHint(self) -> QSize:
+        return QSize(100, self._side + self._marked * self.fontMetrics().height())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            for index, entry in enumerate(self.entries[: self.capacity]):
+                place = self.tile_rect(index)
+                draw_picture(painter, place, image_of(entry.image))
+                for number, (text, colour) in enumerate(entry.marks):
+                    width = place.width() / len(entry.marks)
+                    self._draw_mark(painter, QRectF(place.left() + number * width, place.bottom(), width, self.height() - place.bottom()), text, colour)
+                if index == self.selected:
+                    painter.setPen(QPen(QColor(WRONG), 3))
+                    painter.drawRect(place.adjusted(1, 1, -2, -2))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if 0 <= (index := int(event.position().x() // (self._side + _GAP))) < min(len(self.entries), self.capacity):
+            self.picked.emit(index)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if self.entries and event.key() in ARROWS:
+            index = 0 if self.selected is None else self.selected + sum(ARROWS[Qt.Key(event.key())])
+            self.picked.emit(index % min(len(self.entries), self.capacity))
+        else:
+            event.ignore()
+
+    def _draw_mark(self, painter: QPainter, place: QRectF, text: str, colour: str | None) -> None:
+        painter.setFont(scaled_font(self, 0.9, bold=bool(colour)))
+        painter.setPen(QColor("white") if colour else self.palette().text().color())
+        if colour:
+            painter.fillRect(place, QColor(colour))
+        fits = painter.fontMetrics().horizontalAdvance(text) <= place.width()
+        painter.drawText(place, CENTRE, text if fits else "✗" if colour else "✓")
