@@ -27,7 +27,9 @@ class Switched:
     def __init__(self, model: Model) -> None:
         self._model = model
 
-    def __call__(self, pictures: Sequence[Picture], level: float | None = None, noise: str = "gaussian") -> Floats:
+    def __call__(
+        self, pictures: Sequence[Picture], level: float | None = None, noise: str = "gaussian"
+    ) -> Floats:
         """Class probabilities for 8-bit RGB or grey pictures. With no `level`, it is measured."""
         told = () if level is None else (Noise(noise, level),)
         self._model.check_noise(told)
@@ -35,7 +37,11 @@ class Switched:
         inputs = [pipeline.prepare(eight_bit(picture), Framing()).inputs for picture in pictures]
         if not inputs:
             return np.zeros((0, len(self._model.labels)), np.float32)
-        return pipeline.answer([method_named("zero+bias")], np.concatenate(inputs), told).answers[0].probabilities
+        return (
+            pipeline.answer([method_named("zero+bias")], np.concatenate(inputs), told)
+            .answers[0]
+            .probabilities
+        )
 
     def save(self, folder: str | Path) -> None:
         """Writes the tables, and not the module's weights."""
@@ -63,7 +69,11 @@ def tune(
 ) -> Switched:
     """Tunes tables for `module` on a folder, or a list, of clean pictures. It needs no labels."""
     model = wrap(module, size, mean, std, labels, device)
-    source = Path(pictures) if isinstance(pictures, str | Path) else [eight_bit(each) for each in pictures]
+    source = (
+        Path(pictures)
+        if isinstance(pictures, str | Path)
+        else [eight_bit(each) for each in pictures]
+    )
     return Switched(tune_module(model, source, noises, Tuning(steps=steps, seed=seed)))
 
 

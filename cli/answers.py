@@ -16,13 +16,27 @@ if TYPE_CHECKING:
 
 
 def evaluate(
-    data: Annotated[Path | None, Option(metavar="P", help="A folder of class folders, or of t10k-* files.  [default: the model's test set]")] = None,
-    method: Annotated[str | None, Option(metavar="M,...", help="[default: adaptive and its baseline]")] = None,
-    noise: Annotated[str | None, Option(metavar="K", help="The noise kind to inject.  [default: none]")] = None,
-    levels: Annotated[str | None, Option(metavar="L,...", help="[default: 11 across the kind's range]")] = None,
+    data: Annotated[
+        Path | None,
+        Option(
+            metavar="P",
+            help="A folder of class folders, or of t10k-* files.  [default: the model's test set]",
+        ),
+    ] = None,
+    method: Annotated[
+        str | None, Option(metavar="M,...", help="[default: adaptive and its baseline]")
+    ] = None,
+    noise: Annotated[
+        str | None, Option(metavar="K", help="The noise kind to inject.  [default: none]")
+    ] = None,
+    levels: Annotated[
+        str | None, Option(metavar="L,...", help="[default: 11 across the kind's range]")
+    ] = None,
     then: options.Then = None,
     limit: options.Limit = None,
-    scene: Annotated[Path | None, Option(metavar="F", help="Score a scene's method and edits, in its noise.")] = None,
+    scene: Annotated[
+        Path | None, Option(metavar="F", help="Score a scene's method and edits, in its noise.")
+    ] = None,
     model: options.ModelName = None,
     seed: options.SceneSeed = None,
     sensor: options.UseSensor = False,
@@ -44,7 +58,9 @@ def evaluate(
     from engine.pipeline import Framing
 
     loaded, setup = open_scene(scene, model, device)
-    setup = with_options(setup, seed, options.sensor_of(sensor, reading), raw, real_light, on_frame, then)
+    setup = with_options(
+        setup, seed, options.sensor_of(sensor, reading), raw, real_light, on_frame, then
+    )
     if noise is not None:
         setup = replace(setup, noise=(Noise(noise_kind(noise).name, 0.0), *setup.noise[1:]))
     steps = [setup.level] if noise is None else loaded.levels(noise)
@@ -54,7 +70,10 @@ def evaluate(
         steps = options.numbers(levels)
     if scene:
         setup.check(loaded)
-    methods = [setup.with_method(loaded, method_named(name)).chosen(loaded) for name in options.items(method)]
+    methods = [
+        setup.with_method(loaded, method_named(name)).chosen(loaded)
+        for name in options.items(method)
+    ]
     if not methods:
         ours = setup.chosen(loaded)
         methods = [ours, replace(ours, edits=()), method_named(setup.baseline_name(loaded))]
@@ -80,7 +99,13 @@ def evaluate(
 
 def _record(score: "Score", setup: "Scene") -> dict[str, object]:
     (kind, level), *rest = score.noise
-    record = {"method": score.method, "noise": kind, "level": level, "accuracy": score.accuracy, "n": score.images}
+    record = {
+        "method": score.method,
+        "noise": kind,
+        "level": level,
+        "accuracy": score.accuracy,
+        "n": score.images,
+    }
     record |= {"sensor": setup.sensor is not None, "reading": setup.sensor and setup.sensor.reading}
     return record | ({"then": rest[0]._asdict()} if rest else {})
 
@@ -89,12 +114,20 @@ def _print_scores(scores: "list[Score]", setup: "Scene") -> None:
     cells = {(score.noise[0].level, score.method): f"{score.accuracy:.2%}" for score in scores}
     levels, methods = (list(dict.fromkeys(keys)) for keys in zip(*cells))
     header = " + ".join([setup.noise[0].kind, *map(str, setup.noise[1:])])
-    print_table([header, *methods], [[f"{level:g}", *(cells[level, name] for name in methods)] for level in levels])
-    print_text(f"{scores[0].images:,} images, {setup.sensor or 'level measured'}, seed {setup.seed}")
+    print_table(
+        [header, *methods],
+        [[f"{level:g}", *(cells[level, name] for name in methods)] for level in levels],
+    )
+    print_text(
+        f"{scores[0].images:,} images, {setup.sensor or 'level measured'}, seed {setup.seed}"
+    )
 
 
 def predict(
-    paths: Annotated[list[Path], Argument(metavar="PATH...", help="Images, folders of them, and videos.", readable=False)],
+    paths: Annotated[
+        list[Path],
+        Argument(metavar="PATH...", help="Images, folders of them, and videos.", readable=False),
+    ],
     method: Annotated[str | None, Option(metavar="M", help="[default: adaptive]")] = None,
     model: options.ModelName = None,
     seed: Annotated[int, Option(metavar="N", help="Has no effect: predict draws no noise.")] = 0,

@@ -16,7 +16,15 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.callback(invoke_without_command=True)(window.window)
-for command in (answers.evaluate, answers.predict, making.figures, making.train, making.tune, making.study, bench.bench):
+for command in (
+    answers.evaluate,
+    answers.predict,
+    making.figures,
+    making.train,
+    making.tune,
+    making.study,
+    bench.bench,
+):
     app.command()(command)
 
 INTERRUPTED = 130

@@ -9,7 +9,13 @@ from cli.output import Bar, print_json, print_table
 
 
 def bench(
-    names: Annotated[list[str] | None, Argument(metavar="[NAME...]", help="Rows to run. The long ones are study, camera, photo and endurance.  [default: the short ones]")] = None,
+    names: Annotated[
+        list[str] | None,
+        Argument(
+            metavar="[NAME...]",
+            help="Rows to run. The long ones are window, camera, photo, study and endurance.  [default: the short ones]",
+        ),
+    ] = None,
     seed: options.Seed = 0,
     as_json: options.Json = False,
 ) -> None:
@@ -24,5 +30,15 @@ def bench(
     if as_json:
         print_json([row.record() for row in rows])
         return
-    cells = [[row.name, f"{row.ours:,.4g}", f"{row.baseline:,.4g}", row.unit, f"{row.ratio:.2f}", row.baseline_name] for row in rows]
+    cells = [
+        [
+            row.name,
+            f"{row.ours:,.4g}",
+            f"{row.baseline:,.4g}",
+            row.unit,
+            f"{row.ratio:.2f}",
+            row.baseline_name,
+        ]
+        for row in rows
+    ]
     print_table(["name", "ours", "baseline", "unit", "ratio", "against"], cells)

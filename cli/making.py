@@ -13,8 +13,13 @@ Out = Annotated[Path, Argument(metavar="OUT", help="The folder to write to.")]
 
 def figures(
     out: Out,
-    names: Annotated[list[str] | None, Argument(metavar="[NAME...]", help="Such as fig07 or cost.  [default: all]")] = None,
-    data: Annotated[Path | None, Option(metavar="P", help="Labelled images.  [default: the model's test set]")] = None,
+    names: Annotated[
+        list[str] | None,
+        Argument(metavar="[NAME...]", help="Such as fig07 or cost.  [default: all]"),
+    ] = None,
+    data: Annotated[
+        Path | None, Option(metavar="P", help="Labelled images.  [default: the model's test set]")
+    ] = None,
     limit: options.Limit = None,
     model: options.ModelName = None,
     seed: options.Seed = 0,
@@ -49,12 +54,39 @@ def figures(
 
 
 def train(
-    out: Annotated[Path | None, Argument(metavar="[OUT]", help="The model's folder.  [default: in your user data folder]")] = None,
-    data: Annotated[Path | None, Option(metavar="FOLDER", help="Class folders, or MNIST-format files.  [default: download MNIST]")] = None,
-    labels: Annotated[str | None, Option(metavar="A,B,...", help="Class names, for files that only number them.")] = None,
-    parts: Annotated[str | None, Option(metavar="P,...", help="Patterns such as 'sets/*' or '*'.  [default: all for MNIST; else adaptive, switch and baselines]")] = None,
-    steps: Annotated[int | None, Option(min=10, metavar="N", help="Steps for each set.  [default: 300 to 8,000, by the data's size]")] = None,
-    clutter: Annotated[Path | None, Option(metavar="FOLDER", help="Photos with no handwriting: also train the digit detector.")] = None,
+    out: Annotated[
+        Path | None,
+        Argument(metavar="[OUT]", help="The model's folder.  [default: in your user data folder]"),
+    ] = None,
+    data: Annotated[
+        Path | None,
+        Option(
+            metavar="FOLDER",
+            help="Class folders, or MNIST-format files.  [default: download MNIST]",
+        ),
+    ] = None,
+    labels: Annotated[
+        str | None, Option(metavar="A,B,...", help="Class names, for files that only number them.")
+    ] = None,
+    parts: Annotated[
+        str | None,
+        Option(
+            metavar="P,...",
+            help="Patterns such as 'sets/*' or '*'.  [default: all for MNIST; else adaptive, switch and baselines]",
+        ),
+    ] = None,
+    steps: Annotated[
+        int | None,
+        Option(
+            min=10,
+            metavar="N",
+            help="Steps for each set.  [default: 300 to 8,000, by the data's size]",
+        ),
+    ] = None,
+    clutter: Annotated[
+        Path | None,
+        Option(metavar="FOLDER", help="Photos with no handwriting: also train the digit detector."),
+    ] = None,
     workers: options.Workers = None,
     seed: options.Seed = 0,
     device: options.TrainingDevice = None,
@@ -72,19 +104,32 @@ def train(
 
     folder = out or USER.user_data_path / "models" / (data.resolve().name if data else "mnist")
     with Bar() as progress:
-        material = read_material(data or download_training_set(), options.items(labels), seed, progress)
-        patterns = options.items(parts) or (["*"] if material.test is None else list(build.CORE_PARTS))
-        shop = build.open_workshop(folder, material, build.recipe_for(material, steps, seed), device or best_device())
+        material = read_material(
+            data or download_training_set(), options.items(labels), seed, progress
+        )
+        patterns = options.items(parts) or (
+            ["*"] if material.test is None else list(build.CORE_PARTS)
+        )
+        shop = build.open_workshop(
+            folder, material, build.recipe_for(material, steps, seed), device or best_device()
+        )
         build.train_model(shop, patterns, clutter, workers, progress)
     print_paths([folder], as_json)
 
 
 def tune(
     out: Out,
-    model: Annotated[str, Option(metavar="NAME", help="A Hugging Face classifier: its name or its folder.")],
+    model: Annotated[
+        str, Option(metavar="NAME", help="A Hugging Face classifier: its name or its folder.")
+    ],
     data: Annotated[Path, Option(metavar="FOLDER", help="Clean photos. They need no labels.")],
-    noise: Annotated[str | None, Option(metavar="K,...", help="[default: gaussian,salt-pepper,fog,rain,snow]")] = None,
-    steps: Annotated[int | None, Option(min=1, metavar="N", help="Steps for each table row, on average.  [default: 200]")] = None,
+    noise: Annotated[
+        str | None, Option(metavar="K,...", help="[default: gaussian,salt-pepper,fog,rain,snow]")
+    ] = None,
+    steps: Annotated[
+        int | None,
+        Option(min=1, metavar="N", help="Steps for each table row, on average.  [default: 200]"),
+    ] = None,
     seed: options.Seed = 0,
     device: options.TrainingDevice = None,
     as_json: options.Json = False,
@@ -105,17 +150,37 @@ def tune(
     require_writable_folder(out)
     with Bar() as progress:
         views = folder_views(loaded, data, seed, progress)
-        tune_into(out, loaded, views, levels, Tuning(steps=steps or Tuning.steps, seed=seed), progress)
+        tune_into(
+            out, loaded, views, levels, Tuning(steps=steps or Tuning.steps, seed=seed), progress
+        )
     print_paths([out], as_json)
 
 
 def study(
     folder: Annotated[Path, Argument(metavar="FOLDER", help="A folder of class folders.")],
     out: Out,
-    levels: Annotated[list[str] | None, Option(metavar="K=L,...", help="Other levels for one kind, such as gaussian=0.1,0.2. May be repeated.")] = None,
-    model: Annotated[str | None, Option(metavar="M", help="Add this network as a descriptor, with and without bias switching.")] = None,
-    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
-    cache: Annotated[Path | None, Option(metavar="FOLDER", help="Where finished work is kept.  [default: your user cache folder]")] = None,
+    levels: Annotated[
+        list[str] | None,
+        Option(
+            metavar="K=L,...",
+            help="Other levels for one kind, such as gaussian=0.1,0.2. May be repeated.",
+        ),
+    ] = None,
+    model: Annotated[
+        str | None,
+        Option(
+            metavar="M", help="Add this network as a descriptor, with and without bias switching."
+        ),
+    ] = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")
+    ] = None,
+    cache: Annotated[
+        Path | None,
+        Option(
+            metavar="FOLDER", help="Where finished work is kept.  [default: your user cache folder]"
+        ),
+    ] = None,
     workers: options.Workers = None,
     seed: options.Seed = 0,
     device: options.Device = "cpu",
@@ -135,7 +200,9 @@ def study(
         from engine.study.networks import NetworkDescriptors
 
         networks = NetworkDescriptors(load_model(model, device))
-    chosen = Options(dict(map(options.kind_and_levels, levels or [])), seed, workers, scheduler, cache, networks)
+    chosen = Options(
+        dict(map(options.kind_and_levels, levels or [])), seed, workers, scheduler, cache, networks
+    )
     require_writable_folder(out)
     with Bar() as progress:
         *_, finished = run_study(folder, chosen, progress)

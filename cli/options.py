@@ -12,20 +12,46 @@ if TYPE_CHECKING:
 
 MAX_SEED = 2**31 - 1
 
-Seed = Annotated[int, Option(min=0, max=MAX_SEED, metavar="N", help="The same seed gives the same numbers.")]
-SceneSeed = Annotated[int | None, Option(min=0, max=MAX_SEED, metavar="N", help="The same seed gives the same noise.  [default: 0]")]
+Seed = Annotated[
+    int, Option(min=0, max=MAX_SEED, metavar="N", help="The same seed gives the same numbers.")
+]
+SceneSeed = Annotated[
+    int | None,
+    Option(
+        min=0, max=MAX_SEED, metavar="N", help="The same seed gives the same noise.  [default: 0]"
+    ),
+]
 Json = Annotated[bool, Option("--json", help="Print one JSON array.")]
-ModelName = Annotated[str | None, Option("--model", metavar="M", help="A folder made by train or tune, or microsoft/resnet-18.  [default: the digit model]")]
+ModelName = Annotated[
+    str | None,
+    Option(
+        "--model",
+        metavar="M",
+        help="A folder made by train or tune, or microsoft/resnet-18.  [default: the digit model]",
+    ),
+]
 Device = Annotated[str, Option(metavar="D", help="A torch device, such as cpu or cuda.")]
-TrainingDevice = Annotated[str | None, Option(metavar="D", help="A torch device.  [default: a GPU if there is one]")]
-UseSensor = Annotated[bool, Option("--sensor", help="Tell the methods the true level, in place of measuring it.")]
+TrainingDevice = Annotated[
+    str | None, Option(metavar="D", help="A torch device.  [default: a GPU if there is one]")
+]
+UseSensor = Annotated[
+    bool, Option("--sensor", help="Tell the methods the true level, in place of measuring it.")
+]
 Reading = Annotated[float | None, Option(metavar="L", help="Use a sensor that always says L.")]
 Raw = Annotated[bool, Option("--raw", help="The images are network input already: find no digits.")]
-RealLight = Annotated[bool, Option("--real-light", help="Only crop and resize the digits that are found.")]
-OnFrame = Annotated[bool, Option("--on-frame", help="Put the noise on the frame, before preparation.")]
-Then = Annotated[str | None, Option(metavar="K=L", help="A second noise after the first, such as gaussian=0.2.")]
+RealLight = Annotated[
+    bool, Option("--real-light", help="Only crop and resize the digits that are found.")
+]
+OnFrame = Annotated[
+    bool, Option("--on-frame", help="Put the noise on the frame, before preparation.")
+]
+Then = Annotated[
+    str | None, Option(metavar="K=L", help="A second noise after the first, such as gaussian=0.2.")
+]
 Limit = Annotated[int | None, Option(min=1, metavar="N", help="Use only N images.")]
-Workers = Annotated[int | None, Option(min=1, max=256, metavar="N", help="Processes.  [default: one for each core]")]
+Workers = Annotated[
+    int | None, Option(min=1, max=256, metavar="N", help="Processes.  [default: one for each core]")
+]
 
 
 def sensor_of(sensor: bool, reading: float | None) -> "Sensor | None":
@@ -44,7 +70,9 @@ def numbers(text: str) -> list[float]:
     except ValueError:
         values = []
     if not values or not all(map(math.isfinite, values)):
-        raise UserError(f"'{text}' is not a list of levels. Write numbers with commas between: 0,0.5,1.")
+        raise UserError(
+            f"'{text}' is not a list of levels. Write numbers with commas between: 0,0.5,1."
+        )
     return values
 
 

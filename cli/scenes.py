@@ -31,7 +31,13 @@ def mode_of(raw: bool, real_light: bool, default: Mode = "auto") -> Mode:
 
 
 def with_options(
-    scene: Scene, seed: int | None, sensor: Sensor | None, raw: bool, real_light: bool, on_frame: bool, then: str | None
+    scene: Scene,
+    seed: int | None,
+    sensor: Sensor | None,
+    raw: bool,
+    real_light: bool,
+    on_frame: bool,
+    then: str | None,
 ) -> Scene:
     noise = scene.noise
     if then is not None:

@@ -13,15 +13,29 @@ from engine.errors import UserError
 
 def window(
     context: Context,
-    source: Annotated[str | None, Option(metavar="S", help="mnist, camera, camera:N, pad, or a path.")] = None,
-    noise: Annotated[str | None, Option(metavar="K", help="The noise kind.  [default: gaussian]")] = None,
-    level: Annotated[float | None, Option(metavar="L", help="A fixed level.  [default: a sweep]")] = None,
+    source: Annotated[
+        str | None, Option(metavar="S", help="mnist, camera, camera:N, pad, or a path.")
+    ] = None,
+    noise: Annotated[
+        str | None, Option(metavar="K", help="The noise kind.  [default: gaussian]")
+    ] = None,
+    level: Annotated[
+        float | None, Option(metavar="L", help="A fixed level.  [default: a sweep]")
+    ] = None,
     then: options.Then = None,
     method: Annotated[str | None, Option(metavar="M", help="[default: adaptive]")] = None,
-    baseline: Annotated[str | None, Option(metavar="M", help="[default: mixed, or mixed-all outside Gaussian noise]")] = None,
+    baseline: Annotated[
+        str | None,
+        Option(metavar="M", help="[default: mixed, or mixed-all outside Gaussian noise]"),
+    ] = None,
     scene: Annotated[Path | None, Option(metavar="F", help="Open a saved scene.")] = None,
-    tab: Annotated[str | None, Option(metavar="T", help="live, thresholds, figures or study.")] = None,
-    screenshot: Annotated[Path | None, Option(metavar="F.png", help="Save a 1280x720 picture and exit. Needs no display.")] = None,
+    tab: Annotated[
+        str | None, Option(metavar="T", help="live, thresholds, figures or study.")
+    ] = None,
+    screenshot: Annotated[
+        Path | None,
+        Option(metavar="F.png", help="Save a 1280x720 picture and exit. Needs no display."),
+    ] = None,
     model: options.ModelName = None,
     seed: options.SceneSeed = None,
     sensor: options.UseSensor = False,
@@ -38,7 +52,11 @@ def window(
     Example: biasswitch --source camera --noise fog --level 0.6
     """
     if command := context.invoked_subcommand:
-        if any(context.params[option.name] != option.default for option in context.command.params if option.name):
+        if any(
+            context.params[option.name] != option.default
+            for option in context.command.params
+            if option.name
+        ):
             raise UserError(f"Put the options after the command: biasswitch {command} --option.")
         return
     # The engine comes first: on Windows, torch is reported to fail when it loads after Qt.
@@ -49,7 +67,9 @@ def window(
     from gui.launch import run_window
 
     loaded, shown = open_scene(scene, model, device)
-    shown = with_options(shown, seed, options.sensor_of(sensor, reading), raw, real_light, on_frame, then)
+    shown = with_options(
+        shown, seed, options.sensor_of(sensor, reading), raw, real_light, on_frame, then
+    )
     if source is not None:
         shown = replace(shown, source=source, sweep=shown.sweep and source == TEST_SET)
     if noise is not None:

@@ -50,7 +50,9 @@ def match_anchors(
 ) -> tuple[Readings, Floats, Floats]:
     """Readings with each anchor's noise put in, and the scale and shift that take frames there."""
     kinds = np.array([KIND_NAMES.index(anchor.kind) for anchor in anchors])
-    level, polarity, mean, contrast = np.array([anchor[1:] for anchor in anchors])[readings.anchor].T
+    level, polarity, mean, contrast = np.array([anchor[1:] for anchor in anchors])[
+        readings.anchor
+    ].T
     moved = readings.anchor != NO_ANCHOR
     scale = np.where(moved, polarity * contrast / np.maximum(readings.contrast, MIN_CONTRAST), 1)
     shift = np.where(moved, mean - scale * readings.mean, 0)

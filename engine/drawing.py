@@ -99,7 +99,9 @@ def _figure(chart: Chart) -> Figure:
 def _height(panel: Panel, width: float, one_legend: bool) -> float:
     if isinstance(panel, Pictures):
         aspect = panel.images.shape[1] / panel.images.shape[2]
-        return 0.25 + -(-len(panel.images) // panel.columns) * (aspect * width / panel.columns + 0.15)
+        return 0.25 + -(-len(panel.images) // panel.columns) * (
+            aspect * width / panel.columns + 0.15
+        )
     if isinstance(panel, Bars):
         return 0.65 + 0.15 * len(panel.names)
     if isinstance(panel, Heatmap):
@@ -114,9 +116,14 @@ def _lines(axes: Axes, panel: Lines, names: list[str]) -> None:
         axes.axvspan(band.start, band.end, color=band.colour, alpha=0.16, lw=0, label=label)
     for curve in panel.curves:
         number = names.index(curve.name)
-        style: dict[str, Any] = {"color": curve.colour, "label": curve.name if curve.in_legend else None}
+        style: dict[str, Any] = {
+            "color": curve.colour,
+            "label": curve.name if curve.in_legend else None,
+        }
         if curve.style == "area":
-            axes.fill_between(curve.x, curve.y, alpha=0.35, lw=0, hatch=["//", "\\\\"][number % 2] * 2, **style)
+            axes.fill_between(
+                curve.x, curve.y, alpha=0.35, lw=0, hatch=["//", "\\\\"][number % 2] * 2, **style
+            )
             continue
         style |= {"marker": _MARKERS[number % len(_MARKERS)], "ms": 3, "mew": 0.7, "lw": 1}
         if curve.style == "points":
@@ -143,10 +150,15 @@ def _lines(axes: Axes, panel: Lines, names: list[str]) -> None:
 
 def _heatmap(axes: Axes, panel: Heatmap) -> None:
     low, high = panel.limits
-    image = axes.imshow(panel.values, panel.colour_map, vmin=low, vmax=high, aspect="auto", interpolation="none")
+    image = axes.imshow(
+        panel.values, panel.colour_map, vmin=low, vmax=high, aspect="auto", interpolation="none"
+    )
     axes.figure.colorbar(image, label=panel.unit)
     upright = max(map(len, panel.columns)) > 2
-    for axis, names, turn in ((axes.xaxis, panel.columns, 90 * upright), (axes.yaxis, panel.rows, 0)):
+    for axis, names, turn in (
+        (axes.xaxis, panel.columns, 90 * upright),
+        (axes.yaxis, panel.rows, 0),
+    ):
         every = -(-len(names) // 32)
         shown = [name[:24] for name in names[::every]]
         axis.set_ticks(range(0, len(names), every), shown, rotation=turn, fontsize=6)
@@ -187,7 +199,9 @@ def _pictures(cell: SubFigure, panel: Pictures) -> None:
     for index, (caption, image) in enumerate(zip(panel.captions, panel.images, strict=True)):
         top, left = np.multiply(divmod(index, panel.columns), (height + text, width + gap))
         sheet[top : top + height, left : left + width] = np.atleast_3d(image)
-        axes.text(left + width / 2, top + height + gap / 2, caption, ha="center", va="top", size=5.5)
+        axes.text(
+            left + width / 2, top + height + gap / 2, caption, ha="center", va="top", size=5.5
+        )
     axes.imshow(sheet, interpolation="none")
     axes.set_axis_off()
     axes.set_title(panel.title)

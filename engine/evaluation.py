@@ -41,17 +41,23 @@ class Evaluation:
 
 def own_test_set(model: Model) -> Dataset:
     if model.samples is None:
-        raise UserError("This model has no test images of its own. Give the command a folder of them with --data.")
+        raise UserError(
+            "This model has no test images of its own. Give the command a folder of them with --data."
+        )
     return model.samples("test")
 
 
-def open_labelled(model: Model, folder: Path | None, limit: int | None = None) -> Dataset | LabelledFiles:
+def open_labelled(
+    model: Model, folder: Path | None, limit: int | None = None
+) -> Dataset | LabelledFiles:
     if folder is None:
         return own_test_set(model)[:limit]
     if folder.is_dir() and any(find_file(folder, "t10k", part) for part in ("images", "labels")):
         data = read_split(folder, "t10k")
         if not model.is_lenet or data.classes > len(model.labels):
-            raise UserError(f"The images or labels in {folder} do not fit the model '{model.name}'.")
+            raise UserError(
+                f"The images or labels in {folder} do not fit the model '{model.name}'."
+            )
         return data[:limit]
     found = class_folders(folder)
     labels = labels_for(found, model.labels)
@@ -110,7 +116,9 @@ def evaluate(
     return Evaluation(scores, total - count)
 
 
-def as_dataset(model: Model, data: Dataset | LabelledFiles, framing: Framing, progress: Progress) -> Dataset:
+def as_dataset(
+    model: Model, data: Dataset | LabelledFiles, framing: Framing, progress: Progress
+) -> Dataset:
     """The clean inputs, all at once. Images in which no digit is found are left out."""
     if isinstance(data, Dataset):
         return data
@@ -121,7 +129,10 @@ def as_dataset(model: Model, data: Dataset | LabelledFiles, framing: Framing, pr
         progress.advance(seen)
     if not sum(map(len, parts)):
         raise UserError("None of the images could be read.")
-    return Dataset(np.concatenate([part.images for part in parts]), np.concatenate([part.labels for part in parts]))
+    return Dataset(
+        np.concatenate([part.images for part in parts]),
+        np.concatenate([part.labels for part in parts]),
+    )
 
 
 def _readable(
@@ -135,7 +146,11 @@ def _readable(
 
 
 def _batches(
-    data: Dataset | LabelledFiles, pipeline: Pipeline, framing: Framing, size: int, progress: Progress
+    data: Dataset | LabelledFiles,
+    pipeline: Pipeline,
+    framing: Framing,
+    size: int,
+    progress: Progress,
 ) -> Iterator[tuple[Dataset, int]]:
     """Clean inputs, and how many images they stand for: one with no digit counts as wrong."""
     if isinstance(data, Dataset):
@@ -146,7 +161,9 @@ def _batches(
     size = min(size, 100)
     for start in range(0, len(data.paths), size):
         files = LabelledFiles(data.paths[start : start + size], data.labels[start : start + size])
-        prepared = read_ahead(files.paths, lambda frame: pipeline.prepare(frame, framing).inputs[:1])
+        prepared = read_ahead(
+            files.paths, lambda frame: pipeline.prepare(frame, framing).inputs[:1]
+        )
         if read := list(_readable(files, prepared, progress)):
             labels = np.array([label for label, inputs in read if len(inputs)], np.int64)
             yield Dataset(np.concatenate([inputs for _, inputs in read]), labels), len(read)

@@ -40,7 +40,10 @@ def describe(images: Images) -> Features:
 
 def _describe_grey(images: Images) -> Features:
     _, height, width = images.shape
-    flat, size = images.reshape(len(images), height * width), max(1, _CHUNK_PIXELS // (height * width))
+    flat, size = (
+        images.reshape(len(images), height * width),
+        max(1, _CHUNK_PIXELS // (height * width)),
+    )
     chunks = [_sums(flat[at : at + size], height, width) for at in range(0, len(flat), size)]
     regional, cells, ends = (torch.cat(parts) for parts in zip(*chunks))
 
@@ -119,4 +122,9 @@ def _weights(height: int, width: int) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         y, x = (part.flatten().float() for part in torch.meshgrid(axis, axis, indexing="ij"))
         surfaces = torch.stack([x**0, x, y, x * y, x**2, y**2], 1)
         detail = torch.eye(GRID**2) - surfaces @ torch.linalg.pinv(surfaces)
-        return averages(inside).T.contiguous(), averages(row * GRID + column), averages(ring), detail
+        return (
+            averages(inside).T.contiguous(),
+            averages(row * GRID + column),
+            averages(ring),
+            detail,
+        )

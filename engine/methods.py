@@ -84,7 +84,9 @@ for _name, _noise, _plain in [
     PRESETS[_name] = Preset(
         Method("zero", denoiser=_name), _plain, f"An autoencoder trained on {_noise}, then zero"
     )
-PRESETS["median"] = Preset(Method("zero", denoiser="median"), "#6699CC", "A median filter, then zero")
+PRESETS["median"] = Preset(
+    Method("zero", denoiser="median"), "#6699CC", "A median filter, then zero"
+)
 PRESETS["nlm"] = Preset(Method("zero", denoiser="nlm"), "#997700", "Non-local means, then zero")
 
 

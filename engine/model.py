@@ -126,7 +126,9 @@ class Model:
     def in_effect(self, method: Method) -> Method:
         """The method without edits to sets that it never uses."""
         used = self.sets_used(method.sets)
-        return replace(method, edits=tuple(edit for edit in method.edits if edit.parameter_set in used))
+        return replace(
+            method, edits=tuple(edit for edit in method.edits if edit.parameter_set in used)
+        )
 
     def check(self, method: Method) -> None:
         if missing := self._missing(method):

@@ -49,7 +49,9 @@ def load_parts(folder: Path, device: str = "cpu") -> Model:
         path = part_path(folder, name)
         return read_as(path, build) if path.exists() else None
 
-    labels = read_as(part_path(folder, MANIFEST), lambda part: tuple(map(str, part.record["labels"])))
+    labels = read_as(
+        part_path(folder, MANIFEST), lambda part: tuple(map(str, part.record["labels"]))
+    )
     sets = each("sets", lambda part: LeNet.of(shaped(part, lenet.shapes_for(len(labels))), device))
     return Model(
         labels,
@@ -83,7 +85,9 @@ def check_device(device: str) -> None:
     try:
         torch.ones(1, device=device).cpu()
     except (RuntimeError, AssertionError, ImportError) as error:
-        raise UserError(f"Torch cannot use the device '{device}' here. Try --device cpu.") from error
+        raise UserError(
+            f"Torch cannot use the device '{device}' here. Try --device cpu."
+        ) from error
 
 
 def encode_tables(name: str, network: Network, tables: SetTables) -> Part:
@@ -95,7 +99,8 @@ def encode_tables(name: str, network: Network, tables: SetTables) -> Part:
         "set": name,
         "weights": fingerprint(network.tensors),
         "tables": [
-            key._asdict() | {"levels": table.levels.tolist()} for key, table in tables.tables.items()
+            key._asdict() | {"levels": table.levels.tolist()}
+            for key, table in tables.tables.items()
         ],
         "polarities": {
             kind: {layers: vars(steps) for layers, steps in by_layers.items()}
@@ -136,7 +141,10 @@ def encode_plan(plan: Plan) -> Part:
 
 
 def encode_estimator(estimator: Estimator) -> Part:
-    return Part(estimator.network.tensors, {"kinds": estimator.kinds, "tops": estimator.tops, "slack": estimator.slack})
+    return Part(
+        estimator.network.tensors,
+        {"kinds": estimator.kinds, "tops": estimator.tops, "slack": estimator.slack},
+    )
 
 
 def encode_calibrator(calibrator: Calibrator) -> Part:
@@ -156,7 +164,9 @@ def read_experiment(model: Model, name: str, build: Callable[[Part], Built]) -> 
     """A part that only one figure uses, so that it is not loaded with the model."""
     path = part_path(Path(model.location or WEIGHTS), name)
     if not path.is_file():
-        raise MissingPart(f"It needs a model made with `biasswitch train --parts '{path.parent.name}/*'`.")
+        raise MissingPart(
+            f"It needs a model made with `biasswitch train --parts '{path.parent.name}/*'`."
+        )
     return read_as(path, build)
 
 
@@ -196,7 +206,9 @@ def decode_estimator(part: Part, sample: Images) -> Estimator:
     slack = dict(zip(part.record["kinds"], map(float, part.record["slack"]), strict=True))
     kinds = tuple(KINDS[kind].name for kind in slack)
     tops = tuple(float(top) for top, _ in zip(part.record["tops"], kinds, strict=True))
-    return Estimator(_decode_perceptron(part, sample, 2 * len(kinds)), kinds, tops, tuple(slack.values()))
+    return Estimator(
+        _decode_perceptron(part, sample, 2 * len(kinds)), kinds, tops, tuple(slack.values())
+    )
 
 
 def decode_calibrator(part: Part) -> Calibrator:

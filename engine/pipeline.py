@@ -74,12 +74,17 @@ class Pipeline:
         told = Readings.told(self._sensor.reports(noise), len(noisy))
         return measured, replace(measured, kind=told.kind, level=told.level, steady=told.steady)
 
-    def answer(self, methods: Sequence[Method], noisy: Images, noise: Sequence[Noise] = ()) -> Outcome:
+    def answer(
+        self, methods: Sequence[Method], noisy: Images, noise: Sequence[Noise] = ()
+    ) -> Outcome:
         """Every method on the very same noisy images."""
         measured, readings = self.read(noisy, noise)
         answers = []
         for method in methods:
-            settings, given = choose(self.model, method, readings), restore(self.model, method, noisy)
+            settings, given = (
+                choose(self.model, method, readings),
+                restore(self.model, method, noisy),
+            )
             answers.append(Answers(settings, given, apply(self.model, settings, given)))
         return Outcome(noisy, measured, answers)
 

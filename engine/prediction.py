@@ -39,7 +39,9 @@ def predict(
     stills = Pipeline(model, sensor=sensor, stills=True)
     for given in paths:
         try:
-            files = list_files(given, IMAGE_SUFFIXES | VIDEO_SUFFIXES) if given.is_dir() else [given]
+            files = (
+                list_files(given, IMAGE_SUFFIXES | VIDEO_SUFFIXES) if given.is_dir() else [given]
+            )
         except UserError as error:
             yield {"path": str(given), "error": str(error)}
             continue

@@ -57,6 +57,9 @@ def within(region: Box | None, preparation: Preparation, frame: Picture) -> Prep
         return preparation(frame)
     height, width = frame.shape[:2]
     left, top = min(int(region.left * width), width - 1), min(int(region.top * height), height - 1)
-    right, bottom = max(round(region.right * width), left + 1), max(round(region.bottom * height), top + 1)
+    right, bottom = (
+        max(round(region.right * width), left + 1),
+        max(round(region.bottom * height), top + 1),
+    )
     prepared = preparation(np.ascontiguousarray(frame[top:bottom, left:right]))
     return prepared._replace(boxes=[box.moved(left, top) for box in prepared.boxes])

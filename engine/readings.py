@@ -55,7 +55,9 @@ class Sensor:
     def reports(self, stack: Sequence[Noise]) -> Noise:
         """Of two kinds at once, the one further into its range."""
         true = max(stack, key=lambda noise: noise.level / KINDS[noise.kind].top, default=CLEAN)
-        return true if self.reading is None else Noise(true.kind, self.reading)
+        if self.reading is not None:
+            return Noise(true.kind, self.reading)
+        return true if true.changes_pixels else CLEAN
 
     def __str__(self) -> str:
         return "sensor" if self.reading is None else f"sensor says {self.reading:g}"

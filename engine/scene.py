@@ -109,7 +109,9 @@ class Scene:
         widths = list(model.layer_widths.values())
         if not (0 <= self.layer < len(widths) and 0 <= self.neuron < widths[self.layer]):
             raise UserError(f"The model has no neuron {self.neuron} in layer {self.layer}.")
-        if (box := self.region) and not (0 <= box.left < box.right <= 1 and 0 <= box.top < box.bottom <= 1):
+        if (box := self.region) and not (
+            0 <= box.left < box.right <= 1 and 0 <= box.top < box.bottom <= 1
+        ):
             raise UserError("A region's edges go from 0 to 1: left, top, right, bottom.")
 
 

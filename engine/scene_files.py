@@ -36,8 +36,12 @@ def write_scene(path: Path, scene: Scene) -> None:
         scene = replace(scene, pasted=b"")
     stored = _ADAPTER.dump_python(_File(FORMAT, scene), mode="json")
     # One line for each field: short enough to edit by hand, even with strokes and biases in it.
-    fields = ",\n".join(f"    {json.dumps(key)}: {json.dumps(value)}" for key, value in stored["scene"].items())
-    write_atomically(path, f'{{\n  "format": {FORMAT},\n  "scene": {{\n{fields}\n  }}\n}}\n'.encode())
+    fields = ",\n".join(
+        f"    {json.dumps(key)}: {json.dumps(value)}" for key, value in stored["scene"].items()
+    )
+    write_atomically(
+        path, f'{{\n  "format": {FORMAT},\n  "scene": {{\n{fields}\n  }}\n}}\n'.encode()
+    )
 
 
 def read_scene(path: Path) -> Scene:
@@ -58,10 +62,16 @@ def read_scene(path: Path) -> Scene:
         raise damaged(path, "it is not Unicode text; save it as UTF-8") from error
     except (ValueError, KeyError, TypeError, RecursionError) as error:
         raise damaged(path, error) from error
-    return replace(scene, source=str(path.resolve().parent / scene.source)) if scene.is_path else scene
+    return (
+        replace(scene, source=str(path.resolve().parent / scene.source)) if scene.is_path else scene
+    )
 
 
 def _stored_path(source: Path, folder: Path) -> str:
     """Relative if it lies beside the scene, so that a talk's folder can be moved as a whole."""
     source, folder = source.resolve(), folder.resolve()
-    return f"./{source.relative_to(folder).as_posix()}" if source.is_relative_to(folder) else str(source)
+    return (
+        f"./{source.relative_to(folder).as_posix()}"
+        if source.is_relative_to(folder)
+        else str(source)
+    )

@@ -11,7 +11,11 @@ from engine.scene import PAD, TEST_SET, Scene
 
 def kinds_for(model: Model, second: bool = False) -> list[str]:
     """The model's own kinds, and any other that can be injected into its images."""
-    usable = (kind for kind in KINDS.values() if not kind.needs_foreground or (kind.name in model.ranges and not second))
+    usable = (
+        kind
+        for kind in KINDS.values()
+        if not kind.needs_foreground or (kind.name in model.ranges and not second)
+    )
     return [kind.name for kind in usable]
 
 
@@ -20,18 +24,32 @@ def with_kind(scene: Scene, model: Model, position: int, kind: str | None) -> Sc
     noise = list(scene.noise)
     old = noise[position] if position < len(noise) else None
     share = min(old.level / model.top(old.kind), 1) if old else 0.2
-    noise[position : position + 1] = [Noise(kind, round(share * model.top(kind), 2))] if kind else []
-    return replace(scene, noise=tuple(noise), on_frame=scene.on_frame and not KINDS[noise[0].kind].needs_foreground)
+    noise[position : position + 1] = (
+        [Noise(kind, round(share * model.top(kind), 2))] if kind else []
+    )
+    return replace(
+        scene,
+        noise=tuple(noise),
+        on_frame=scene.on_frame and not KINDS[noise[0].kind].needs_foreground,
+    )
 
 
 def with_source(scene: Scene, source: str) -> Scene:
     on_frame = scene.on_frame and not KINDS[scene.noise[0].kind].needs_foreground
-    return replace(scene, source=source, region=None, on_frame=on_frame, sweep=scene.sweep and source == TEST_SET)
+    return replace(
+        scene,
+        source=source,
+        region=None,
+        on_frame=on_frame,
+        sweep=scene.sweep and source == TEST_SET,
+    )
 
 
 def with_sets(method: Method, model: Model, sets: str) -> Method:
     changed = replace(method, sets=sets)
-    return changed if model.has_tables(sets) else replace(changed.without_biases(), edits=method.edits)
+    return (
+        changed if model.has_tables(sets) else replace(changed.without_biases(), edits=method.edits)
+    )
 
 
 def unavailable(model: Model, scene: Scene) -> dict[str, str]:
@@ -46,11 +64,14 @@ def unavailable(model: Model, scene: Scene) -> dict[str, str]:
         "on_frame": ready or (needs_foreground and "A background needs the prepared digit."),
         "mirror": ready or (scene.source == PAD and "The pad is never mirrored."),
         "second level": len(scene.noise) < 2 and "There is no second noise.",
-        "reading": (not scene.sensor or scene.sensor.reading is None) and "Choose the wrong sensor first.",
+        "reading": (not scene.sensor or scene.sensor.reading is None)
+        and "Choose the wrong sensor first.",
         "biases": no_tables,
         "layers": switched_off,
-        "extrapolate": switched_off or (method.biases == "nearest" and "It needs interpolated biases."),
+        "extrapolate": switched_off
+        or (method.biases == "nearest" and "It needs interpolated biases."),
         "reversal": not model.is_lenet and "Only LeNet's first layer can be reversed.",
-        "calibrate": (not model.calibrator and "This model has no calibrator.") or (method.sets != "adaptive" and "It belongs to adaptive's sets."),
+        "calibrate": (not model.calibrator and "This model has no calibrator.")
+        or (method.sets != "adaptive" and "It belongs to adaptive's sets."),
     }
     return {name: reason for name, reason in reasons.items() if reason}

@@ -33,7 +33,12 @@ class Trial:
 
 class Scorer:
     def __init__(
-        self, model: Model, data: Dataset, seed: int = 0, sensor: Sensor | None = None, pulse: Callable[[], None] = lambda: None
+        self,
+        model: Model,
+        data: Dataset,
+        seed: int = 0,
+        sensor: Sensor | None = None,
+        pulse: Callable[[], None] = lambda: None,
     ) -> None:
         """`pulse` is called between pieces of work, and may raise to stop it."""
         self.model, self.data, self.seed, self.sensor, self.pulse = model, data, seed, sensor, pulse
@@ -50,9 +55,7 @@ class Scorer:
             self._by_request[request] = self._score(*request)
         return self._by_request[request]
 
-    def curve(
-        self, method: Method, trials: Sequence[Trial], model: Model | None = None
-    ) -> Flags:
+    def curve(self, method: Method, trials: Sequence[Trial], model: Model | None = None) -> Flags:
         return np.stack([self.correct(method, trial, model) for trial in trials])
 
     def _noisy(self, noise: tuple[Noise, ...], condition: str | None) -> Images:
@@ -75,7 +78,9 @@ class Scorer:
         digest = hashlib.sha256(settings.parameter_set.data)
         for values in (settings.scale, *settings.biases.values()):
             digest.update(values.data)
-        networks = (model.sets[model.set_names[index]] for index in np.unique(settings.parameter_set))
+        networks = (
+            model.sets[model.set_names[index]] for index in np.unique(settings.parameter_set)
+        )
         stream = tuple(noise for noise in trial.noise if noise.changes_pixels), trial.condition
         work = (digest.digest(), *networks, method.denoiser, stream)
         if work not in self._by_work:

@@ -90,7 +90,9 @@ def _fill(
     first, biases = model.first_layer, dict(model.sets[name].biases)
     gain: Floats = np.ones(1)
     tuned_for = 1
-    if method.biases != "off" and (found := model.tables_of(name).find(kind, method.layers, polarity)):
+    if method.biases != "off" and (
+        found := model.tables_of(name).find(kind, method.layers, polarity)
+    ):
         table, tuned_for = found
         below, part = table.locate(levels, method.biases == "nearest", method.extrapolate)
         switched, gain = table.read(below, part)

@@ -58,7 +58,9 @@ class WrappedNetwork:
 
     def tunable_logits(self, images: Images, biases: Mapping[str, Tensor], scale: float) -> Tensor:
         # Half precision halves the time where the hardware has it, and gradients tolerate it.
-        native = self.device.type == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16", False)
+        native = self.device.type == "cpu" and torch.cpu.get_capabilities().get(
+            "avx512_bf16", False
+        )
         with torch.autocast("cpu", torch.bfloat16, enabled=native):
             return self._logits(images, biases).float()
 
@@ -81,7 +83,9 @@ class WrappedNetwork:
             starts[1:] |= (rows[1:] != rows[:-1]).any(1)
         firsts = np.flatnonzero(starts)
         for first, run in zip(firsts, np.split(images, firsts[1:]), strict=True):
-            row = {name: torch.tensor(rows[first], device=self.device) for name, rows in biases.items()}
+            row = {
+                name: torch.tensor(rows[first], device=self.device) for name, rows in biases.items()
+            }
             yield run, row
 
 

@@ -21,15 +21,21 @@ def reporting_crashes(window: QWidget) -> Iterator[QMessageBox]:
     # One box for all errors, since a fault in painting repeats with every frame.
     box = QMessageBox(QMessageBox.Icon.Warning, "Unexpected error", "", parent=window)
     box.setTextFormat(Qt.TextFormat.PlainText)
-    handler = RotatingFileHandler(path, maxBytes=1 << 20, backupCount=1, encoding="utf-8", delay=True)
+    handler = RotatingFileHandler(
+        path, maxBytes=1 << 20, backupCount=1, encoding="utf-8", delay=True
+    )
     handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
 
-    def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+    def report(
+        kind: type[BaseException], error: BaseException, trace: TracebackType | None
+    ) -> None:
         with suppress(OSError):
             path.parent.mkdir(parents=True, exist_ok=True)
         _LOG.error("Unexpected error", exc_info=(kind, error, trace))
         if not box.isVisible():
-            box.setText(f"{kind.__name__}: {error}\n\nYou can go on working. The details are in {path}.")
+            box.setText(
+                f"{kind.__name__}: {error}\n\nYou can go on working. The details are in {path}."
+            )
             box.open()
 
     _LOG.addHandler(handler)

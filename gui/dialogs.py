@@ -18,7 +18,9 @@ def folder(parent: QWidget, title: str) -> Path | None:
     return Path(name) if name else None
 
 
-def file_to_save(parent: QWidget, title: str, suggestion: str, suffixes: tuple[str, ...]) -> Path | None:
+def file_to_save(
+    parent: QWidget, title: str, suggestion: str, suffixes: tuple[str, ...]
+) -> Path | None:
     """The path, with the first suffix. The caller writes a file for each of `suffixes`."""
     kinds = " ".join(f"*.{suffix}" for suffix in suffixes)
     name, _ = QFileDialog.getSaveFileName(parent, title, f"{suggestion}.{suffixes[0]}", kinds)
@@ -33,7 +35,9 @@ def file_to_save(parent: QWidget, title: str, suggestion: str, suffixes: tuple[s
 def may_replace(parent: QWidget, paths: list[Path]) -> bool:
     if existing := [path.name for path in paths if path.exists()]:
         more = f" and {len(existing) - 1} more" if len(existing) > 1 else ""
-        return ask(parent, f"Replace {existing[0]}{more}?", Button.Yes | Button.Cancel) == Button.Yes
+        return (
+            ask(parent, f"Replace {existing[0]}{more}?", Button.Yes | Button.Cancel) == Button.Yes
+        )
     return True
 
 

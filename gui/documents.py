@@ -40,7 +40,9 @@ class Documents(QObject):
         self.worker.ended.connect(partial(self.loading.emit, ""))
 
     def choose_file(self) -> None:
-        if path := dialogs.file_to_open(self._window, "Open an image or a video", f"Images and videos ({_MEDIA});;All files (*)"):
+        if path := dialogs.file_to_open(
+            self._window, "Open an image or a video", f"Images and videos ({_MEDIA});;All files (*)"
+        ):
             self.open_path(path)
 
     def choose_folder(self) -> None:
@@ -61,10 +63,14 @@ class Documents(QObject):
         elif is_model(path):
             self.open_model(str(path))
         else:
-            self._state.set_scene(replace(with_source(self._state.scene, str(path.absolute())), tab="live"))
+            self._state.set_scene(
+                replace(with_source(self._state.scene, str(path.absolute())), tab="live")
+            )
 
     def open_scene(self, path: Path) -> None:
-        self._load(f"Opening {path.name}", partial(open_scene, path, self._state.model, self._device))
+        self._load(
+            f"Opening {path.name}", partial(open_scene, path, self._state.model, self._device)
+        )
 
     def open_model(self, name: str | None) -> None:
         def load() -> tuple[Model, Scene]:
@@ -86,7 +92,13 @@ class Documents(QObject):
         if files := [url.toLocalFile() for url in data.urls() if url.isLocalFile()]:
             self.open_path(Path(files[0]))
         elif data.hasImage() and not (image := QImage(data.imageData())).isNull():
-            self.worker.start(Job(lambda _: [png_bytes(from_rgba(rgba_of(image)))], self._state.complain, self._show_pasted))
+            self.worker.start(
+                Job(
+                    lambda _: [png_bytes(from_rgba(rgba_of(image)))],
+                    self._state.complain,
+                    self._show_pasted,
+                )
+            )
         else:
             self._state.complain("That is not an image or a file. Copy one, and paste again.")
 
@@ -112,7 +124,11 @@ class Documents(QObject):
         """Asks about unsaved edits. If they are to be saved, `retry` follows once they are."""
         if not self._state.has_unsaved_edits:
             return True
-        answer = dialogs.ask(self._window, "Save your edited thresholds as a scene?", Button.Save | Button.Discard | Button.Cancel)
+        answer = dialogs.ask(
+            self._window,
+            "Save your edited thresholds as a scene?",
+            Button.Save | Button.Discard | Button.Cancel,
+        )
         if answer == Button.Save:
             self.save_scene(retry)
         return answer == Button.Discard
@@ -126,4 +142,6 @@ class Documents(QObject):
             self._state.open(*loaded)
 
     def _show_pasted(self, png: bytes) -> None:
-        self._state.set_scene(replace(with_source(self._state.scene, PASTED), pasted=png, tab="live"))
+        self._state.set_scene(
+            replace(with_source(self._state.scene, PASTED), pasted=png, tab="live")
+        )

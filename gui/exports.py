@@ -27,8 +27,12 @@ class Exports(QObject):
         self._window, self._state = window, state
         self.worker = Worker(self)
 
-    def write(self, run: Callable[[Progress], Iterable[Path]], done: Callable[[], object] = lambda: None) -> None:
-        self.worker.queue(Job(run, self._state.complain, lambda path: self.wrote.emit(f"Saved {path}"), done))
+    def write(
+        self, run: Callable[[Progress], Iterable[Path]], done: Callable[[], object] = lambda: None
+    ) -> None:
+        self.worker.queue(
+            Job(run, self._state.complain, lambda path: self.wrote.emit(f"Saved {path}"), done)
+        )
 
     def screenshot(self) -> None:
         image = self._window.grab().toImage()
@@ -42,7 +46,9 @@ class Exports(QObject):
         self._save("Export the live run", "run", "csv", lambda: csv_bytes(COLUMNS, table))
 
     def chart(self, name: str, chart: Chart) -> None:
-        if path := dialogs.file_to_save(self._window, "Export as PNG, SVG, PDF and CSV", name, _SUFFIXES):
+        if path := dialogs.file_to_save(
+            self._window, "Export as PNG, SVG, PDF and CSV", name, _SUFFIXES
+        ):
             self.write(lambda _: export_chart(chart, path.parent, path.stem)[:1])
 
     def charts(self, charts: Mapping[str, Callable[[], Chart]]) -> None:
@@ -53,7 +59,9 @@ class Exports(QObject):
             for name, chart in charts.items():
                 yield export_chart(chart(), folder, name)[0]
 
-        if dialogs.may_replace(self._window, [folder / f"{name}.{suffix}" for name in charts for suffix in _SUFFIXES]):
+        if dialogs.may_replace(
+            self._window, [folder / f"{name}.{suffix}" for name in charts for suffix in _SUFFIXES]
+        ):
             self.write(write)
 
     def _save(self, title: str, name: str, suffix: str, content: Callable[[], bytes]) -> None:

@@ -30,17 +30,49 @@ class FiguresTab(QWidget):
         self.names.setCurrentRow(list(FIGURES).index("fig11"))
         self.names.currentRowChanged.connect(self._show_current)
         self.origin, self.findings = Line(bold=True), Paragraph()
-        self.view = ChartView("Figure", lambda chart: self.findings.setText(" ".join(chart.findings)))
+        self.view = ChartView(
+            "Figure", lambda chart: self.findings.setText(" ".join(chart.findings))
+        )
         self.view.export_wanted.connect(lambda _, chart: exports.chart(self.current, chart))
-        self.size_choice = Choice("How many test images to recompute on.", lambda _: None, {None: "all images", 2000: "2,000 images", 500: "500 images"})
+        self.size_choice = Choice(
+            "How many test images to recompute on.",
+            lambda _: None,
+            {None: "all images", 2000: "2,000 images", 500: "500 images"},
+        )
         self.size_choice.setMinimumContentsLength(9)
-        self.recompute = button("Recompute", "Run this figure's experiment now, with the current model and seed.", lambda: self._compute([self.current]))
-        self.recompute_all = button("Recompute all", "Run every experiment. Shared work is done once.", lambda: self._compute([]))
-        self.export = button("Export…", "Write this figure as PNG, SVG, PDF and CSV.", self.view.export)
-        self.export_all = button("Export all…", "Write every figure into a folder.", self._export_all)
+        self.recompute = button(
+            "Recompute",
+            "Run this figure's experiment now, with the current model and seed.",
+            lambda: self._compute([self.current]),
+        )
+        self.recompute_all = button(
+            "Recompute all",
+            "Run every experiment. Shared work is done once.",
+            lambda: self._compute([]),
+        )
+        self.export = button(
+            "Export…", "Write this figure as PNG, SVG, PDF and CSV.", self.view.export
+        )
+        self.export_all = button(
+            "Export all…", "Write every figure into a folder.", self._export_all
+        )
         self.task = TaskBar()
-        buttons = row(self.size_choice, self.recompute, self.recompute_all, (self.task, 1), self.export, self.export_all)
-        self.setLayout(row((self.names, 1), (column(buttons, self.origin, (self.view, 1), self.findings), 3), margin=4, spacing=10))
+        buttons = row(
+            self.size_choice,
+            self.recompute,
+            self.recompute_all,
+            (self.task, 1),
+            self.export,
+            self.export_all,
+        )
+        self.setLayout(
+            row(
+                (self.names, 1),
+                (column(buttons, self.origin, (self.view, 1), self.findings), 3),
+                margin=4,
+                spacing=10,
+            )
+        )
         state.model_changed.connect(self._start_over)
         self._show_current()
 
@@ -56,16 +88,26 @@ class FiguresTab(QWidget):
     def _show_current(self) -> None:
         name, make = self.current, self._maker(self.current)
         chart = self._computed.get(name)
-        origin = "recomputed here" if chart and not chart.shipped else "shipped result" if make else "not computed yet"
+        origin = (
+            "recomputed here"
+            if chart and not chart.shipped
+            else "shipped result"
+            if make
+            else "not computed yet"
+        )
         self.origin.setText(f"{FIGURES[name].title} ({origin})")
         self.findings.clear()
-        self.view.show_chart(make, "Drawing…" if make else "This model has no shipped results. Press Recompute.")
+        self.view.show_chart(
+            make, "Drawing…" if make else "This model has no shipped results. Press Recompute."
+        )
 
     def _compute(self, names: list[str]) -> None:
         model, seed, limit = self._state.model, self._state.scene.seed, self.size_choice.value
 
         def run(progress: Progress) -> Iterator[dict[str, Chart]]:
-            scorer = Scorer(model, own_test_set(model)[:limit], seed, pulse=partial(progress.advance, 0))
+            scorer = Scorer(
+                model, own_test_set(model)[:limit], seed, pulse=partial(progress.advance, 0)
+            )
             charts: dict[str, Chart] = {}
             for name, chart in compute(scorer, names, progress):
                 charts = charts | {name: chart}

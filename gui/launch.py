@@ -25,7 +25,11 @@ def run_window(model: Model, scene: Scene, screenshot: Path | None = None) -> bo
     check_whole(model, scene)
     if screenshot:
         require_writable_folder(screenshot.parent)
-        os.environ |= {"QT_QPA_PLATFORM": "offscreen", "QT_SCALE_FACTOR": "1", "QT_SCREEN_SCALE_FACTORS": "1"}
+        os.environ |= {
+            "QT_QPA_PLATFORM": "offscreen",
+            "QT_SCALE_FACTOR": "1",
+            "QT_SCREEN_SCALE_FACTORS": "1",
+        }
     application = start_qt()
 
     from gui.crashes import reporting_crashes

@@ -38,7 +38,9 @@ class Menus(QObject):
         self._add(about, "Shortcuts", "F1", self._list_shortcuts)
         self._add(about, "About", "", partial(dialogs.inform, window, "About", _ABOUT))
         for digit in range(10):
-            QShortcut(QKeySequence(str(digit)), window).activated.connect(partial(window.state.key_in, digit))
+            QShortcut(QKeySequence(str(digit)), window).activated.connect(
+                partial(window.state.key_in, digit)
+            )
         QShortcut(QKeySequence("Esc"), window).activated.connect(self._escape)
         window.state.changed.connect(self._sync)
         self._sync()
@@ -56,7 +58,12 @@ class Menus(QObject):
         self._add(menu, "Use the photo model", "", partial(documents.open_model, PHOTO_MODEL))
         menu.addSeparator()
         self._add(menu, "Save screenshot…", "Ctrl+Shift+S", window.exports.screenshot)
-        self._add(menu, "Export live run as CSV…", "Ctrl+E", lambda: window.exports.run(window.runner.session.tally))
+        self._add(
+            menu,
+            "Export live run as CSV…",
+            "Ctrl+E",
+            lambda: window.exports.run(window.runner.session.tally),
+        )
         self._plot_menu(menu, "Export figure", Exportable.export)
         menu.addSeparator()
         self._add(menu, "Quit", "Ctrl+Q", window.close)
@@ -79,7 +86,9 @@ class Menus(QObject):
         self._add(menu, "More noise", "]", partial(self._window.controls.noise.nudge, 1))
         self._add(menu, "Less noise", "[", partial(self._window.controls.noise.nudge, -1))
         menu.addSeparator()
-        self._add(menu, "Hold this digit", "H", lambda: state.cue(hold=not state.cues.hold)).setCheckable(True)
+        self._add(
+            menu, "Hold this digit", "H", lambda: state.cue(hold=not state.cues.hold)
+        ).setCheckable(True)
         self._add(menu, "Clear the label", "Backspace", partial(state.key_in, NO_LABEL))
         self._add(menu, "Seed…", "", self._choose_seed)
 
@@ -90,7 +99,9 @@ class Menus(QObject):
         menu.addSeparator()
         self._add(menu, "Tour: next", "PgDown", partial(window.documents.tour, 1))
         self._add(menu, "Tour: back", "PgUp", partial(window.documents.tour, -1))
-        self._add(menu, "Presentation mode", "F5", lambda: window.present(not window.isFullScreen()))
+        self._add(
+            menu, "Presentation mode", "F5", lambda: window.present(not window.isFullScreen())
+        )
 
     def _add(self, menu: QMenu, text: str, keys: str, slot: Callable[[], object]) -> QAction:
         self.actions[text] = action = menu.addAction(text)
@@ -125,7 +136,11 @@ class Menus(QObject):
 
     def _choose_seed(self) -> None:
         state = self._window.state
-        if (seed := dialogs.number(self._window, "Seed", "The same seed gives the same noise.", state.scene.seed)) is not None:
+        if (
+            seed := dialogs.number(
+                self._window, "Seed", "The same seed gives the same noise.", state.scene.seed
+            )
+        ) is not None:
             state.update(seed=seed)
 
     def _escape(self) -> None:
@@ -135,9 +150,22 @@ class Menus(QObject):
 
     def _list_shortcuts(self) -> None:
         native = QKeySequence.SequenceFormat.NativeText
-        keys = [(action.shortcut().toString(native), text.rstrip("…")) for text, action in self.actions.items()]
-        keys = [pair for pair in keys if pair[0]] + [("0 to 9", "Say which digit is shown"), ("Esc", "Leave presentation mode")]
-        cells = [f"<td><b>{escape(key)}</b></td><td style='white-space:pre'>{text}    </td>" for key, text in keys]
+        keys = [
+            (action.shortcut().toString(native), text.rstrip("…"))
+            for text, action in self.actions.items()
+        ]
+        keys = [pair for pair in keys if pair[0]] + [
+            ("0 to 9", "Say which digit is shown"),
+            ("Esc", "Leave presentation mode"),
+        ]
+        cells = [
+            f"<td><b>{escape(key)}</b></td><td style='white-space:pre'>{text}    </td>"
+            for key, text in keys
+        ]
         half = -(-len(cells) // 2)
         rows = "".join(f"<tr>{''.join(cells[at::half])}</tr>" for at in range(half))
-        dialogs.inform(self._window, "Shortcuts", f"<table cellspacing=5 style='white-space:pre'>{rows}</table>")
+        dialogs.inform(
+            self._window,
+            "Shortcuts",
+            f"<table cellspacing=5 style='white-space:pre'>{rows}</table>",
+        )

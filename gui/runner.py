@@ -43,18 +43,24 @@ class Runner(QObject):
     def restart(self, dragging: bool = False) -> None:
         state, scene, self.tuning = self._state, self._state.scene, False
         up_to_date = self._shown == (scene, state.cues, state.focus)
-        if scene.tab not in ("live", "thresholds") or (state.paused and up_to_date and scene.tab == "live"):
+        if scene.tab not in ("live", "thresholds") or (
+            state.paused and up_to_date and scene.tab == "live"
+        ):
             self.worker.stop()
             return
         if scene.camera_index is not None:
             ask_permission(scene.camera_index)
         if scene.tab == "live":
             steps = (64 if state.model.is_lenet else 24) if self._repeatable else None
-            stream = partial(self._stream, state.model, scene, state.cues, 1 if state.paused else steps)
+            stream = partial(
+                self._stream, state.model, scene, state.cues, 1 if state.paused else steps
+            )
             job = Job(stream, self._fail, partial(self._show_snapshot, state.cues))
         else:
             moving = not (state.paused or self._repeatable)
-            inspect = partial(self._inspect, state.model, scene, state.focus, moving, state.cues.steps)
+            inspect = partial(
+                self._inspect, state.model, scene, state.focus, moving, state.cues.steps
+            )
             job = Job(inspect, self._fail, self._show_view)
         self.worker.start(job, gently=dragging)
 
@@ -75,15 +81,21 @@ class Runner(QObject):
         self.session.close()
         return stopped
 
-    def _stream(self, model: Model, scene: Scene, cues: Cues, steps: int | None, progress: Progress) -> Iterator[object]:
+    def _stream(
+        self, model: Model, scene: Scene, cues: Cues, steps: int | None, progress: Progress
+    ) -> Iterator[object]:
         self._use(model)
         return self.session.stream(scene, cues, steps)
 
-    def _inspect(self, model: Model, scene: Scene, focus: Focus, moving: bool, steps: int, progress: Progress) -> Iterator[object]:
+    def _inspect(
+        self, model: Model, scene: Scene, focus: Focus, moving: bool, steps: int, progress: Progress
+    ) -> Iterator[object]:
         self._use(model)
         return self._workbench.stream(scene, focus, moving, steps)
 
-    def _tune(self, model: Model, scene: Scene, focus: Focus, progress: Progress) -> Iterator[object]:
+    def _tune(
+        self, model: Model, scene: Scene, focus: Focus, progress: Progress
+    ) -> Iterator[object]:
         self._use(model)
         return self._workbench.tune(scene, focus)
 

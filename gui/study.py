@@ -38,14 +38,33 @@ class StudyTab(QWidget):
         self.display: Display | None = None
         self._cell = (0, 0)
         self._cell_worker = Worker(self)
-        self.choose = button("Choose a folder…", "Study a folder of class folders. Finished work is reused.", self._choose_folder)
-        self.quick = button("Quick run on digits", "Study 300 bundled digits, with sizes scaled to suit.", partial(self.start, None))
-        self.network = check("Add the CNN", "Also use the current model as a descriptor, with and without bias switching.", lambda on: None)
-        self.descriptor = Choice("The descriptor whose heatmap is shown.", lambda _: self._pick(*self._cell))
+        self.choose = button(
+            "Choose a folder…",
+            "Study a folder of class folders. Finished work is reused.",
+            self._choose_folder,
+        )
+        self.quick = button(
+            "Quick run on digits",
+            "Study 300 bundled digits, with sizes scaled to suit.",
+            partial(self.start, None),
+        )
+        self.network = check(
+            "Add the CNN",
+            "Also use the current model as a descriptor, with and without bias switching.",
+            lambda on: None,
+        )
+        self.descriptor = Choice(
+            "The descriptor whose heatmap is shown.", lambda _: self._pick(*self._cell)
+        )
         self.descriptor.setMinimumContentsLength(7)
-        self.export = button("Export…", "Write the numbers, the pictures and the report into a folder.", self._export)
+        self.export = button(
+            "Export…", "Write the numbers, the pictures and the report into a folder.", self._export
+        )
         self.task = TaskBar()
-        self.heatmap, self.confusion = HeatPlot("Study heatmap", pickable=True), HeatPlot("Confusion matrix")
+        self.heatmap, self.confusion = (
+            HeatPlot("Study heatmap", pickable=True),
+            HeatPlot("Confusion matrix"),
+        )
         self.heatmap.picked.connect(self._pick)
         self.cell_title, self.captions = Line(bold=True), [Line(centred=True) for _ in range(8)]
         self.samples = [PictureView() for _ in self.captions]
@@ -58,27 +77,41 @@ class StudyTab(QWidget):
         self.task.running.connect(self._show_running)
         self._clear()
 
-    def start(self, folder: Path | None) -> None:
-        model, seed = self._state.model if self.network.isChecked() else None, self._state.scene.seed
+    def start(self, folder: Path | None, cache: Path | None = None) -> None:
+        model, seed = (
+            self._state.model if self.network.isChecked() else None,
+            self._state.scene.seed,
+        )
 
         def run(progress: Progress) -> Iterator["Display"]:
             from engine.study.display import watch_study
 
-            return watch_study(folder, model, seed, progress)
+            return watch_study(folder, model, seed, cache, progress)
 
         self._clear()
         self.task.start(Job(run, self._state.complain, self._show, warn=self._state.complain))
 
     def _arrange(self) -> None:
-        tiles = [(column((picture, 1), caption, spacing=0), 1) for picture, caption in zip(self.samples, self.captions)]
-        cell = column(self.cell_title, (row(*tiles[:4]), 2), (row(*tiles[4:]), 2), (self.confusion, 5), margin=4)
+        tiles = [
+            (column((picture, 1), caption, spacing=0), 1)
+            for picture, caption in zip(self.samples, self.captions)
+        ]
+        cell = column(
+            self.cell_title,
+            (row(*tiles[:4]), 2),
+            (row(*tiles[4:]), 2),
+            (self.confusion, 5),
+            margin=4,
+        )
         self.details = QTabWidget()
         for name, widget in {"Cell": holding(cell), **self.charts, "Report": self.report}.items():
             self.details.addTab(widget, name)
         self.introduction.setAlignment(CENTRE)
         self._pages.addWidget(self.introduction)
         self._pages.addWidget(holding(row((self.heatmap, 1), (self.details, 1), spacing=12)))
-        buttons = row(self.choose, self.quick, self.network, (self.task, 1), self.descriptor, self.export)
+        buttons = row(
+            self.choose, self.quick, self.network, (self.task, 1), self.descriptor, self.export
+        )
         self.setLayout(column(buttons, (self._pages, 1), margin=4))
 
     def _clear(self) -> None:
@@ -92,7 +125,9 @@ class StudyTab(QWidget):
             view.show_chart(None, "This appears when the study is finished.")
 
     def _show_running(self, running: bool) -> None:
-        self.introduction.setText("Preparing the images. The heatmap fills in after that." if running else _INTRODUCTION)
+        self.introduction.setText(
+            "Preparing the images. The heatmap fills in after that." if running else _INTRODUCTION
+        )
 
     def _choose_folder(self) -> None:
         if folder := dialogs.folder(self, "Choose a folder of class folders"):
@@ -117,7 +152,13 @@ class StudyTab(QWidget):
             self._cell, descriptor = (train, test), self.descriptor.value
             self.heatmap.show_heatmap(display.heatmaps[descriptor], self._cell)
             self._show_cell(None)
-            self._cell_worker.start(Job(lambda _: [display.cell(descriptor, train, test)], self._state.complain, self._show_cell))
+            self._cell_worker.start(
+                Job(
+                    lambda _: [display.cell(descriptor, train, test)],
+                    self._state.complain,
+                    self._show_cell,
+                )
+            )
 
     def _show_cell(self, cell: tuple[Heatmap, Pictures] | None) -> None:
         if not cell:
@@ -130,5 +171,9 @@ class StudyTab(QWidget):
 
     def _export(self) -> None:
         display = self.display
-        if display and (folder := dialogs.folder(self, "Export into a folder")) and dialogs.may_replace(self, display.paths_in(folder)):
+        if (
+            display
+            and (folder := dialogs.folder(self, "Export into a folder"))
+            and dialogs.may_replace(self, display.paths_in(folder))
+        ):
             self._exports.write(lambda progress: [display.write(folder, progress)])

@@ -38,8 +38,9 @@ class Window(QMainWindow):
         self.caption, self.notice = Banner("#1E88D2", large=True), Banner("#D55E00")
         self.tabs = QTabWidget()
         self.tabs.setDocumentMode(True)
-        for name in TABS:
-            self.tabs.addTab(holding(column()), name.title())
+        self._holders = {name: column() for name in TABS}
+        for name, layout in self._holders.items():
+            self.tabs.addTab(holding(layout), name.title())
         self._pages: dict[str, QWidget] = {}
         self._stage = holding(column(self.notice, self.caption, (self.tabs, 1)))
         self.setCentralWidget(holding(row(self.controls, (self._stage, 1), margin=6)))
@@ -85,15 +86,15 @@ class Window(QMainWindow):
         name = self.state.scene.tab
         if name not in self._pages:
             self._pages[name] = makers[name]()
-            holder = self.tabs.widget(TABS.index(name))
-            assert holder is not None and (layout := holder.layout()) is not None
-            layout.addWidget(self._pages[name])
+            self._holders[name].addWidget(self._pages[name])
         return self._pages[name]
 
     def present(self, on: bool) -> None:
         font = QFont()
         if on:
-            font.setPointSizeF(self.font().pointSizeF() * max(1.2, self.screen().size().height() / SIZE.height()))
+            font.setPointSizeF(
+                self.font().pointSizeF() * max(1.2, self.screen().size().height() / SIZE.height())
+            )
         for widget in (self._stage, self.statusBar()):
             widget.setFont(font)
         self.menuBar().setVisible(not on)
@@ -102,7 +103,9 @@ class Window(QMainWindow):
 
     def shut_down(self) -> bool:
         """False if some work could not be stopped. Files that were being written are finished."""
-        workers = [worker for worker in self.findChildren(Worker) if worker is not self.exports.worker]
+        workers = [
+            worker for worker in self.findChildren(Worker) if worker is not self.exports.worker
+        ]
         for worker in workers:
             worker.stop()
         self.exports.worker.close(None)
@@ -138,7 +141,9 @@ class Window(QMainWindow):
         streaming = scene.tab in ("live", "thresholds")
         self.controls.setVisible(streaming)
         self.caption.say(scene.caption)
-        self.setWindowTitle(f"BiasSwitch – {state.model.name}{' (edited)' * state.has_unsaved_edits}")
+        self.setWindowTitle(
+            f"BiasSwitch – {state.model.name}{' (edited)' * state.has_unsaved_edits}"
+        )
         if not streaming:
             self.status.setText(f"model: {state.model.name}")
         if state.paused or scene.tab != "live":

@@ -26,8 +26,6 @@ PATCH = 32
 PATCH_FILL = 0.6
 
 
-
-
 @dataclass(frozen=True, eq=False)
 class Candidate:
     source: InkMap
@@ -68,7 +66,12 @@ def patch(candidate: Candidate) -> Floats:
     def around(image: Picture, left: int, top: int, border: int) -> Floats:
         rows, columns = image.shape
         inside = image[max(top, 0) : top + side, max(left, 0) : left + side]
-        beyond = max(-top, 0), max(top + side - rows, 0), max(-left, 0), max(left + side - columns, 0)
+        beyond = (
+            max(-top, 0),
+            max(top + side - rows, 0),
+            max(-left, 0),
+            max(left + side - columns, 0),
+        )
         square = cv2.copyMakeBorder(inside, *beyond, border)
         while len(square) >= 4 * PATCH:  # halving is far quicker than one large step
             even = len(square) // 2
@@ -128,7 +131,9 @@ def _near_plain_ground(mask: Picture) -> Picture:
     return np.asarray(near.repeat(cell, 1).repeat(cell, 0), np.uint8)[: len(mask), : mask.shape[1]]
 
 
-def _surround(totals: MatLike, left: Ints, top: Ints, right: Ints, bottom: Ints, reach: Ints) -> Floats:
+def _surround(
+    totals: MatLike, left: Ints, top: Ints, right: Ints, bottom: Ints, reach: Ints
+) -> Floats:
     """The mean ink in a ring round each box."""
 
     def ink_and_area(grown: Ints | int) -> Floats:

@@ -64,7 +64,9 @@ def _planes(picture: Picture) -> tuple[Picture, Picture]:
     # A dim room should not lose to the fixed thresholds that follow.
     gain = min(255 / max(int(light[::2, ::2].max()), 1), 8)
     if gain > 1.25:
-        dark, light = (np.asarray(cv2.convertScaleAbs(p, alpha=gain), np.uint8) for p in (dark, light))
+        dark, light = (
+            np.asarray(cv2.convertScaleAbs(p, alpha=gain), np.uint8) for p in (dark, light)
+        )
     return dark, 255 - light
 
 
@@ -95,7 +97,9 @@ def _ruling(ink: Picture) -> Picture | None:
     if min(height, width) < 2 * strips:
         return None
     # Shear narrow strips against each other until their profiles line up best.
-    profiles = cv2.resize(ink[:, : width - width % strips], (strips, height), None, 0, 0, cv2.INTER_AREA)
+    profiles = cv2.resize(
+        ink[:, : width - width % strips], (strips, height), None, 0, 0, cv2.INTER_AREA
+    )
     profiles = np.minimum(profiles, 40).astype(np.float32)
     profiles -= cv2.blur(profiles, (1, 7))
     spectra = np.fft.rfft(profiles, axis=0)
@@ -112,7 +116,11 @@ def _ruling(ink: Picture) -> Picture | None:
     slope = lag / (3 * (width // strips))
 
     shear = np.array([[1, 0, 0], [slope, 1, -slope * width / 2]], np.float32)
-    level = cv2.warpAffine(ink, shear, (width, height), flags=cv2.WARP_INVERSE_MAP | cv2.INTER_LINEAR)
-    run = np.ones((1, max(width // 4, min(width, height) * 2 // 3 if width < 300 else 0) | 1), np.uint8)
+    level = cv2.warpAffine(
+        ink, shear, (width, height), flags=cv2.WARP_INVERSE_MAP | cv2.INTER_LINEAR
+    )
+    run = np.ones(
+        (1, max(width // 4, min(width, height) * 2 // 3 if width < 300 else 0) | 1), np.uint8
+    )
     lines = cv2.morphologyEx(cv2.dilate(level, np.ones((3, 1), np.uint8)), cv2.MORPH_OPEN, run)
     return np.asarray(cv2.warpAffine(lines, shear, (width, height)), np.uint8)

@@ -15,7 +15,9 @@ from engine.preparation import Prepared
 from engine.sources.pictures import grey, resized
 
 
-def redrawn(detector: Detector, judge: Callable[[Images], Floats] | None, frame: Picture) -> Prepared:
+def redrawn(
+    detector: Detector, judge: Callable[[Images], Floats] | None, frame: Picture
+) -> Prepared:
     """Each digit, white on black, at MNIST's size and stroke width."""
     digits = find_digits(frame, detector)
     inks = [(digit.ink, digit.strength) for digit in digits]

@@ -68,7 +68,9 @@ def _draw(shape: Picture, view: View) -> Picture:
     outlines, _ = cv2.findContours(shape, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
     if not outlines:
         return np.zeros((SIDE, SIDE), np.uint8)
-    stroke = 2 * np.count_nonzero(shape) / max(sum(cv2.arcLength(line, True) for line in outlines), 1)
+    stroke = (
+        2 * np.count_nonzero(shape) / max(sum(cv2.arcLength(line, True) for line in outlines), 1)
+    )
     # Growing the stroke also grows the digit, which is then shrunk more.
     size, share = max(cv2.boundingRect(shape)[2:]), view.stroke / BODY
     growth = (share * size - stroke) / (1 - share)
@@ -84,7 +86,9 @@ def _draw(shape: Picture, view: View) -> Picture:
     body = resized(crop, width * factor, height * factor)
     mass = cv2.moments(body)
     centre = np.array([mass["m10"], mass["m01"]]) / max(mass["m00"], 1)
-    left, top = np.clip(np.rint(SIDE / 2 - centre), 0, SIDE - np.array(body.shape[::-1])).astype(int)
+    left, top = np.clip(np.rint(SIDE / 2 - centre), 0, SIDE - np.array(body.shape[::-1])).astype(
+        int
+    )
     image = np.zeros((SIDE, SIDE), np.uint8)
     image[top : top + body.shape[0], left : left + body.shape[1]] = body
     return image

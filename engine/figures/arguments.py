@@ -39,11 +39,15 @@ def interpolation(scorer: Scorer) -> Chart:
     # Just short of half-way, where the nearest row is as far off as it can be.
     between = [round(level + 0.045, 3) for level in model.levels("gaussian")[:-1]]
     leads, findings = [], []
-    for colour, (name, rows) in zip(_COLOURS, {"11 rows": slice(None), "3 rows": slice(None, None, 5)}.items()):
+    for colour, (name, rows) in zip(
+        _COLOURS, {"11 rows": slice(None), "3 rows": slice(None, None, 5)}.items()
+    ):
         thinned = _with_rows(model, rows)
         results = [scorer.curve(each, _told(between), thinned) for each in (method, nearest)]
         leads.append(lead_curve(name, between, results[0], results[1], colour))
-        findings.append(f"With {name}, interpolation leads the nearest row by {leads[-1].y.min():.1f} to {leads[-1].y.max():.1f} points.")
+        findings.append(
+            f"With {name}, interpolation leads the nearest row by {leads[-1].y.min():.1f} to {leads[-1].y.max():.1f} points."
+        )
 
     levels, short = model.levels("gaussian"), _with_rows(model, slice(6))
     beyond = {
@@ -51,11 +55,22 @@ def interpolation(scorer: Scorer) -> Chart:
         "last row held": scorer.curve(method, _told(levels), short),
         "extrapolated": scorer.curve(replace(method, extrapolate=True), _told(levels), short),
     }
-    findings.append("At 1.0: " + ", ".join(f"{name} {rows[-1].mean():.1%}" for name, rows in beyond.items()) + ".")
+    findings.append(
+        "At 1.0: "
+        + ", ".join(f"{name} {rows[-1].mean():.1%}" for name, rows in beyond.items())
+        + "."
+    )
     colours, past = dict(zip(beyond, _COLOURS[1:])), [Band("past the last row", 0.5, 1)]
     panels: list[Panel] = [
-        Lines("zero+bias between table rows", "gaussian level", "Interpolated minus nearest (points)", leads),
-        accuracy_panel("zero+bias with a table that ends at 0.5", "gaussian", levels, beyond, colours, past),
+        Lines(
+            "zero+bias between table rows",
+            "gaussian level",
+            "Interpolated minus nearest (points)",
+            leads,
+        ),
+        accuracy_panel(
+            "zero+bias with a table that ends at 0.5", "gaussian", levels, beyond, colours, past
+        ),
     ]
     return Chart(panels, method_note(scorer, "level from a sensor"), findings=findings)
 
@@ -69,11 +84,25 @@ def mismatch(scorer: Scorer) -> Chart:
         if name in scorer.model.method_names:
             method = switched(name.removesuffix("+bias"))
             values = [
-                [scorer.correct(method, Trial((Noise("gaussian", true),), Sensor(said))).mean() for said in levels]
+                [
+                    scorer.correct(method, Trial((Noise("gaussian", true),), Sensor(said))).mean()
+                    for said in levels
+                ]
                 for true in levels
             ]
             axes = "Level that the sensor says", "True gaussian level"
-            panels.append(Heatmap(name, *axes, names, names, 100 * np.array(values), ACCURACY, (0, 100), annotated=True))
+            panels.append(
+                Heatmap(
+                    name,
+                    *axes,
+                    names,
+                    names,
+                    100 * np.array(values),
+                    ACCURACY,
+                    (0, 100),
+                    annotated=True,
+                )
+            )
     return Chart(panels, f"{len(scorer.data):,} test images, seed {scorer.seed}.", columns=3)
 
 
@@ -85,13 +114,16 @@ def heaviside(scorer: Scorer) -> Chart:
     variants = {1: model}
     for steepness in STEEPNESSES:
         network = zero.sharpened(steepness)
-        tables = read_experiment(model, f"experiments/steep-{steepness}", partial(decode_tables, network=network))
+        tables = read_experiment(
+            model, f"experiments/steep-{steepness}", partial(decode_tables, network=network)
+        )
         variants[steepness] = replace(model, sets={"zero": network}, tables={"zero": tables})
 
     gains, means, both_layers = [], [], {}
     for colour, (steepness, variant) in zip(_COLOURS, variants.items(), strict=True):
         both, first = (
-            scorer.curve(replace(switched("zero"), layers=layers), _told(levels), variant) for layers in (2, 1)
+            scorer.curve(replace(switched("zero"), layers=layers), _told(levels), variant)
+            for layers in (2, 1)
         )
         both_layers[f"k = {steepness}"] = both
         gains.append(lead_curve(f"k = {steepness}", levels, both, first, colour))
@@ -99,8 +131,19 @@ def heaviside(scorer: Scorer) -> Chart:
         means.append(f"{gap:.2f} ± {margin:.2f} at k = {steepness}")
     finding = f"Mean gain from the second layer, in points: {'; '.join(means)}."
     panels: list[Panel] = [
-        Lines("zero with tanh(kx): gain from the second layer", "gaussian level", "Two layers minus one (points)", gains),
-        accuracy_panel("Both layers switched", "gaussian", levels, both_layers, dict(zip(both_layers, _COLOURS))),
+        Lines(
+            "zero with tanh(kx): gain from the second layer",
+            "gaussian level",
+            "Two layers minus one (points)",
+            gains,
+        ),
+        accuracy_panel(
+            "Both layers switched",
+            "gaussian",
+            levels,
+            both_layers,
+            dict(zip(both_layers, _COLOURS)),
+        ),
     ]
     note = f"The weights stay, and the tables are tuned again for each k. {method_note(scorer, 'level from a sensor')}"
     return Chart(panels, note, findings=[finding])
@@ -126,19 +169,36 @@ def theory(scorer: Scorer) -> Chart:
         means = added.mean() * filters.sum(1), (responses(noisy) - before).mean((0, 2, 3))
         tuned = -table.biases["conv1"][row] - threshold
         for curves, mean in zip(points.values(), means, strict=True):
-            shifts = [predicted_shift(before[:, n], threshold[n], mean[n], variance[n]) for n in range(len(mean))]
-            curves.append(Curve(f"level {table.levels[row]:g}", colour, np.array(shifts), tuned, style="points"))
+            shifts = [
+                predicted_shift(before[:, n], threshold[n], mean[n], variance[n])
+                for n in range(len(mean))
+            ]
+            curves.append(
+                Curve(
+                    f"level {table.levels[row]:g}", colour, np.array(shifts), tuned, style="points"
+                )
+            )
 
     panels: list[Panel] = []
     findings = []
     for title, curves in points.items():
-        x, y = np.concatenate([curve.x for curve in curves]), np.concatenate([curve.y for curve in curves])
+        x, y = (
+            np.concatenate([curve.x for curve in curves]),
+            np.concatenate([curve.y for curve in curves]),
+        )
         known = np.isfinite(x)
         fit = f"r = {np.corrcoef(x[known], y[known])[0, 1]:.2f}, mean error {np.abs(x - y)[known].mean():.2f}"
         findings.append(f"{title}: {fit}, against a mean tuned shift of {np.abs(y).mean():.2f}.")
         ends = np.array([y.min(), y.max()])
         diagonal = Curve("equal", "#8C8C8C", ends, ends, style="dashed")
-        panels.append(Lines(f"{title} ({fit})", "Predicted threshold shift", "Tuned threshold shift", [*curves, diagonal]))
+        panels.append(
+            Lines(
+                f"{title} ({fit})",
+                "Predicted threshold shift",
+                "Tuned threshold shift",
+                [*curves, diagonal],
+            )
+        )
     note = (
         "One point for each first-layer neuron of zero. The noise's mean and variance are taken after clamping, "
         "and the priors from clean images. S is the filter, scaled to the gap between the mean clean responses "

@@ -8,7 +8,15 @@ import numpy as np
 from engine.arrays import Flags, Floats
 from engine.charts import Bars, Chart, Lines, Panel
 from engine.conditions import HELD_OUT
-from engine.figures.curves import accuracy_panel, baseline_wins, lead_curve, method_note, presets, require, sweep
+from engine.figures.curves import (
+    accuracy_panel,
+    baseline_wins,
+    lead_curve,
+    method_note,
+    presets,
+    require,
+    sweep,
+)
 from engine.methods import Method, colour_of, method_named
 from engine.scoring import Scorer, Trial
 from engine.statistics import Z
@@ -39,7 +47,10 @@ def kinds(scorer: Scorer) -> Chart:
     for kind, found in results.items():
         bands = baseline_wins(baseline, model.levels(kind), found[baseline], [found[ours]])
         panels.append(accuracy_panel(kind, kind, model.levels(kind), found, bands=bands))
-    every = {name: np.concatenate([found[name] for found in results.values()]) for name in next(iter(results.values()))}
+    every = {
+        name: np.concatenate([found[name] for found in results.values()])
+        for name in next(iter(results.values()))
+    }
     bars = error_bars("All kinds and levels", every)
     return Chart([*panels, bars], method_note(scorer), columns=3, findings=[_summary(bars)])
 
@@ -48,12 +59,24 @@ def gaussian(scorer: Scorer) -> Chart:
     """Close enough to call only with several noise draws, and between table levels too."""
     require(scorer, "adaptive", "mixed")
     model, levels = scorer.model, scorer.model.levels("gaussian", 21)
-    names = [name for name in ("adaptive", "specialist", "mixed-all", "mixed") if name in model.method_names]
-    draws = [scorer, *(Scorer(model, scorer.data, scorer.seed + n, scorer.sensor, scorer.pulse) for n in range(1, DRAWS))]
+    names = [
+        name
+        for name in ("adaptive", "specialist", "mixed-all", "mixed")
+        if name in model.method_names
+    ]
+    draws = [
+        scorer,
+        *(
+            Scorer(model, scorer.data, scorer.seed + n, scorer.sensor, scorer.pulse)
+            for n in range(1, DRAWS)
+        ),
+    ]
     results = {name: np.empty((len(levels), DRAWS * len(scorer.data)), bool) for name in names}
     for row, trial in enumerate(sweep(scorer, "gaussian", levels)):
         for name in names:
-            results[name][row] = np.concatenate([draw.correct(method_named(name), trial) for draw in draws])
+            results[name][row] = np.concatenate(
+                [draw.correct(method_named(name), trial) for draw in draws]
+            )
 
     def mean_lead(name: str, over: str) -> Floats:
         return 100 * (results[name].mean(1) - results[over].mean(1))
@@ -61,14 +84,27 @@ def gaussian(scorer: Scorer) -> Chart:
     curves = []
     for name in names[:-1]:
         # Draws share their images, so the margin comes from each image's mean over the draws.
-        gaps = (results[name].astype(np.float32) - results["mixed"]).reshape(len(levels), DRAWS, -1).mean(1)
-        curve, margin = lead_curve(name, levels, results[name], results["mixed"]), 100 * Z * gaps.std(1) / np.sqrt(gaps.shape[1])
+        gaps = (
+            (results[name].astype(np.float32) - results["mixed"])
+            .reshape(len(levels), DRAWS, -1)
+            .mean(1)
+        )
+        curve, margin = (
+            lead_curve(name, levels, results[name], results["mixed"]),
+            100 * Z * gaps.std(1) / np.sqrt(gaps.shape[1]),
+        )
         curves.append(replace(curve, low=curve.y - margin, high=curve.y + margin))
     ours = mean_lead("adaptive", "mixed")
-    findings = [f"adaptive minus mixed: at least {ours.min():+.2f} points (at {levels[ours.argmin()]:g}), and {ours[-1]:+.2f} at 1."]
+    findings = [
+        f"adaptive minus mixed: at least {ours.min():+.2f} points (at {levels[ours.argmin()]:g}), and {ours[-1]:+.2f} at 1."
+    ]
     if "specialist" in names:
-        findings.append(f"adaptive minus specialist: at least {mean_lead('adaptive', 'specialist').min():+.2f} points.")
-    panel = Lines(f"Gaussian noise, {DRAWS} draws", "gaussian level", "Lead over mixed (points)", curves)
+        findings.append(
+            f"adaptive minus specialist: at least {mean_lead('adaptive', 'specialist').min():+.2f} points."
+        )
+    panel = Lines(
+        f"Gaussian noise, {DRAWS} draws", "gaussian level", "Lead over mixed (points)", curves
+    )
     return Chart([panel], method_note(scorer), findings=findings)
 
 
@@ -84,7 +120,9 @@ def conditions(scorer: Scorer) -> Chart:
     bars = error_bars("All held-out conditions", results)
     worst = 100 * (results["adaptive"].mean(1) - results["mixed"].mean(1)).min()
     findings = [_summary(bars), f"adaptive minus mixed: at least {worst:+.2f} points."]
-    return Chart([*panels, bars], method_note(scorer, "level measured"), columns=3, findings=findings)
+    return Chart(
+        [*panels, bars], method_note(scorer, "level measured"), columns=3, findings=findings
+    )
 
 
 def ablation(scorer: Scorer) -> Chart:
@@ -101,7 +139,11 @@ def ablation(scorer: Scorer) -> Chart:
 
     colours = {name: colour(method) for name, (_, method) in rows.items()}
     panels = [
-        error_bars(title, {name: scorer.curve(method, trials, model) for name, (model, method) in rows.items()}, colours)
+        error_bars(
+            title,
+            {name: scorer.curve(method, trials, model) for name, (model, method) in rows.items()},
+            colours,
+        )
         for title, trials in groups.items()
     ]
     return Chart(list(panels), method_note(scorer), findings=[_summary(bars) for bars in panels])

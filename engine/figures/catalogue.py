@@ -45,7 +45,9 @@ def check_names(names: Sequence[str]) -> None:
         raise UserError(f"There is no figure '{unknown[0]}'. Choose from: {', '.join(FIGURES)}.")
 
 
-def compute(scorer: Scorer, names: Sequence[str], progress: Progress) -> Iterator[tuple[str, Chart]]:
+def compute(
+    scorer: Scorer, names: Sequence[str], progress: Progress
+) -> Iterator[tuple[str, Chart]]:
     """No names means every figure that the model has the parts for."""
     check_names(names)
     progress.begin("Figures", len(names or FIGURES))
@@ -53,7 +55,9 @@ def compute(scorer: Scorer, names: Sequence[str], progress: Progress) -> Iterato
         try:
             yield name, FIGURES[name].make(scorer)
         except MissingPart as error:
-            if scorer.model.location is None:  # the ablation's networks do not ship, but its numbers do
+            if (
+                scorer.model.location is None
+            ):  # the ablation's networks do not ship, but its numbers do
                 progress.warn(f"{name} shows the shipped numbers. {error}")
                 chart = stored_chart(name)
                 yield name, replace(chart, note=f"Shipped result, not recomputed. {chart.note}")

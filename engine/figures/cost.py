@@ -32,9 +32,13 @@ def cost(scorer: Scorer) -> Chart:
     methods = {name: PRESETS[name].method for name in model.method_names}
 
     def bars(title: str, unit: str, measure: Callable[[Model, Method], float], log: bool) -> Bars:
-        values = {name: value for name, method in methods.items() if (value := measure(model, method))}
+        values = {
+            name: value for name, method in methods.items() if (value := measure(model, method))
+        }
         colours = [colour_of(name) for name in values]
-        return Bars(title, unit, list(values), colours, np.array(list(values.values())), logarithmic=log)
+        return Bars(
+            title, unit, list(values), colours, np.array(list(values.values())), logarithmic=log
+        )
 
     note = (
         "Sets and autoencoders are stored as float16, tables and estimators as float32. Methods that switch "
@@ -44,8 +48,15 @@ def cost(scorer: Scorer) -> Chart:
     return Chart(
         [
             bars("Stored", "kB", lambda model, method: stored_bytes(model, method) / 1000, True),
-            bars("Time to switch", "microseconds", lambda *both: 1e6 * _switch_seconds(*both), True),
-            bars("Operations for each image", "millions", lambda *both: operations(*both) / 1e6, False),
+            bars(
+                "Time to switch", "microseconds", lambda *both: 1e6 * _switch_seconds(*both), True
+            ),
+            bars(
+                "Operations for each image",
+                "millions",
+                lambda *both: operations(*both) / 1e6,
+                False,
+            ),
         ],
         note,
         columns=3,
@@ -56,8 +67,15 @@ def stored_bytes(model: Model, method: Method) -> int:
     names = model.sets_used(method.sets)
     total = 2 * sum(_size(model.sets[name].tensors.values()) for name in names)
     if method.biases != "off":
-        tables = (table for name in names for key, table in model.tables_of(name).tables.items() if key.layers == method.layers)
-        total += sum(rows.nbytes for table in tables for rows in (table.gain, *table.biases.values()))
+        tables = (
+            table
+            for name in names
+            for key, table in model.tables_of(name).tables.items()
+            if key.layers == method.layers
+        )
+        total += sum(
+            rows.nbytes for table in tables for rows in (table.gain, *table.biases.values())
+        )
     if method.denoiser in model.denoisers:
         total += 2 * sum(rows * (columns + 1) for rows, columns in autoencoder.SHAPES.values())
     return total + 4 * _measuring_parameters(model, method)
@@ -65,12 +83,18 @@ def stored_bytes(model: Model, method: Method) -> int:
 
 def operations(model: Model, method: Method) -> int:
     tensors = model.sets[model.sets_used(method.sets)[0]].tensors
-    total = 2 * sum(tensors[f"{layer}.weight"].numel() * places for layer, places in _PLACES.items())
+    total = 2 * sum(
+        tensors[f"{layer}.weight"].numel() * places for layer, places in _PLACES.items()
+    )
     if measuring := _measuring_parameters(model, method):
         total += 2 * measuring + _FEATURE_OPERATIONS
     if method.denoiser in DENOISERS:
         filters = Filters.for_side(SIDE)
-        each_pixel = 3 * (filters.search * filters.patch) ** 2 if method.denoiser == "nlm" else 4 * filters.median_size**2
+        each_pixel = (
+            3 * (filters.search * filters.patch) ** 2
+            if method.denoiser == "nlm"
+            else 4 * filters.median_size**2
+        )
         total += SIDE * SIDE * each_pixel
     elif method.denoiser:
         total += 2 * sum(rows * columns for rows, columns in autoencoder.SHAPES.values())
@@ -87,7 +111,10 @@ def _switch_seconds(model: Model, method: Method) -> float:
     names = model.sets_used(method.sets)
     if method.biases != "off":
         readings = rising_levels(_SWITCHES)
-        return min(timeit.repeat(lambda: choose(model, method, readings), number=1, repeat=20)) / _SWITCHES
+        return (
+            min(timeit.repeat(lambda: choose(model, method, readings), number=1, repeat=20))
+            / _SWITCHES
+        )
     if len(names) == 1:
         return 0
     pairs = [(tensor.clone(), tensor) for tensor in model.sets[names[0]].tensors.values()]

@@ -19,7 +19,9 @@ ACCURACY = "Accuracy (%)"
 
 
 def sweep(scorer: Scorer, kind: str, levels: Sequence[float] | None = None) -> list[Trial]:
-    return [Trial((Noise(kind, level),), scorer.sensor) for level in levels or scorer.model.levels(kind)]
+    return [
+        Trial((Noise(kind, level),), scorer.sensor) for level in levels or scorer.model.levels(kind)
+    ]
 
 
 def presets(scorer: Scorer, kind: str, *names: str) -> dict[str, Flags]:
@@ -33,21 +35,29 @@ def require(scorer: Scorer, *names: str) -> None:
     model = scorer.model
     if missing := [name for name in names if name not in model.method_names or not model.is_lenet]:
         advice = " `biasswitch train --parts '*'` adds it." * model.is_lenet
-        raise MissingPart(f"It needs the LeNet method {missing[0]}, which '{model.name}' lacks.{advice}")
+        raise MissingPart(
+            f"It needs the LeNet method {missing[0]}, which '{model.name}' lacks.{advice}"
+        )
 
 
-def accuracy_curve(name: str, x: Sequence[float], correct: Flags, colour: str | None = None) -> Curve:
+def accuracy_curve(
+    name: str, x: Sequence[float], correct: Flags, colour: str | None = None
+) -> Curve:
     share = correct.mean(1)
     low, high = wilson(share, correct.shape[1])
     return Curve(name, colour or colour_of(name), np.array(x), 100 * share, low, high)
 
 
-def lead_curve(name: str, x: Sequence[float], ours: Flags, baseline: Flags, colour: str | None = None) -> Curve:
+def lead_curve(
+    name: str, x: Sequence[float], ours: Flags, baseline: Flags, colour: str | None = None
+) -> Curve:
     gap, margin = lead(ours, baseline)
     return Curve(name, colour or colour_of(name), np.array(x), gap, gap - margin, gap + margin)
 
 
-def baseline_wins(name: str, x: Sequence[float], baseline: Flags, rivals: Sequence[Flags]) -> list[Band]:
+def baseline_wins(
+    name: str, x: Sequence[float], baseline: Flags, rivals: Sequence[Flags]
+) -> list[Band]:
     """Where the baseline beats every rival in a paired test."""
     clear_leads: list[Floats] = [np.subtract(*lead(baseline, rival)) for rival in rivals]
     ranges = positive_ranges(np.array(x), np.min(clear_leads, axis=0))
@@ -55,27 +65,47 @@ def baseline_wins(name: str, x: Sequence[float], baseline: Flags, rivals: Sequen
 
 
 def accuracy_panel(
-    title: str, kind: str, x: Sequence[float], results: Results, colours: Mapping[str, str] = {}, bands: Sequence[Band] = ()
+    title: str,
+    kind: str,
+    x: Sequence[float],
+    results: Results,
+    colours: Mapping[str, str] = {},
+    bands: Sequence[Band] = (),
 ) -> Lines:
     curves = [accuracy_curve(name, x, rows, colours.get(name)) for name, rows in results.items()]
-    return Lines(title, f"{kind} level", ACCURACY, curves, list(bands), y_range=accuracy_range(curves))
+    return Lines(
+        title, f"{kind} level", ACCURACY, curves, list(bands), y_range=accuracy_range(curves)
+    )
 
 
 def against_mixed(
-    scorer: Scorer, title: str, results: Results, rivals: Sequence[str], colours: Mapping[str, str] = {}
+    scorer: Scorer,
+    title: str,
+    results: Results,
+    rivals: Sequence[str],
+    colours: Mapping[str, str] = {},
 ) -> Chart:
     """Gaussian curves, and below them the difference from `mixed`, where the contest shows."""
     x, mixed = scorer.model.levels("gaussian"), results["mixed"]
     bands = baseline_wins("mixed", x, mixed, [results[name] for name in rivals])
     leads = [
-        lead_curve(name, x, rows, mixed, colours.get(name)) for name, rows in results.items() if name != "mixed"
+        lead_curve(name, x, rows, mixed, colours.get(name))
+        for name, rows in results.items()
+        if name != "mixed"
     ]
     where = " and ".join(f"{band.start:.2f} to {band.end:.2f}" for band in bands) or "no level"
     finding = f"mixed beats {' and '.join(rivals)} at {where}."
     top = max(3, *(float(curve.y.max()) + 1 for curve in leads))
     panels: list[Panel] = [
         accuracy_panel(title, "gaussian", x, results, colours, bands),
-        Lines("", "gaussian level", "Lead over mixed (points)", [replace(curve, in_legend=False) for curve in leads], [Band("", band.start, band.end, band.colour) for band in bands], y_range=(-3, top)),
+        Lines(
+            "",
+            "gaussian level",
+            "Lead over mixed (points)",
+            [replace(curve, in_legend=False) for curve in leads],
+            [Band("", band.start, band.end, band.colour) for band in bands],
+            y_range=(-3, top),
+        ),
     ]
     return Chart(panels, f"{finding} {method_note(scorer)}", findings=[finding])
 

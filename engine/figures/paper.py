@@ -5,7 +5,14 @@ from dataclasses import replace
 import numpy as np
 
 from engine.charts import Chart, Panel, Pictures
-from engine.figures.curves import accuracy_panel, against_mixed, method_note, presets, require, sweep
+from engine.figures.curves import (
+    accuracy_panel,
+    against_mixed,
+    method_note,
+    presets,
+    require,
+    sweep,
+)
 from engine.methods import Method, colour_of, switched
 from engine.noise import corrupt, seeded
 from engine.scoring import Scorer
@@ -40,7 +47,9 @@ def fig07(scorer: Scorer) -> Chart:
 def _zero_with_layers(scorer: Scorer, title: str, rival: str, *names: str) -> Chart:
     require(scorer, "mixed", "zero+bias")
     results = presets(scorer, "gaussian", "mixed", "zero", *names)
-    results[_FIRST_LAYER] = scorer.curve(replace(switched("zero"), layers=1), sweep(scorer, "gaussian"))
+    results[_FIRST_LAYER] = scorer.curve(
+        replace(switched("zero"), layers=1), sweep(scorer, "gaussian")
+    )
     chart = against_mixed(scorer, title, results, [rival], _FIRST_LAYER_COLOUR)
     if names:
         gap, margin = lead(results[rival], results[_FIRST_LAYER])
@@ -71,7 +80,9 @@ def fig11(scorer: Scorer) -> Chart:
     return against_mixed(scorer, "Both sets, with their biases", results, ["zero+bias", "max+bias"])
 
 
-def _background(scorer: Scorer, title: str, methods: dict[str, Method], colours: dict[str, str]) -> Panel:
+def _background(
+    scorer: Scorer, title: str, methods: dict[str, Method], colours: dict[str, str]
+) -> Panel:
     trials = sweep(scorer, "background")
     results = {name: scorer.curve(method, trials) for name, method in methods.items()}
     return accuracy_panel(title, "background", scorer.model.levels("background"), results, colours)
@@ -80,7 +91,9 @@ def _background(scorer: Scorer, title: str, methods: dict[str, Method], colours:
 def fig12(scorer: Scorer) -> Chart:
     require(scorer, "camouflage+bias")
     methods = {"camouflage": Method("camouflage"), "camouflage+bias": switched("camouflage")}
-    return Chart([_background(scorer, "Trained at background 0.5", methods, {})], method_note(scorer))
+    return Chart(
+        [_background(scorer, "Trained at background 0.5", methods, {})], method_note(scorer)
+    )
 
 
 def fig13(scorer: Scorer) -> Chart:
@@ -94,8 +107,12 @@ def fig13(scorer: Scorer) -> Chart:
                 "biases": replace(switched(name), reversal="off"),
                 "both": switched(name),
             }
-            colours = dict(zip(methods, [colour_of(name), "#332288", "#999933", colour_of(f"{name}+bias")]))
-            panels.append(_background(scorer, f"{name}: trained at background {level}", methods, colours))
+            colours = dict(
+                zip(methods, [colour_of(name), "#332288", "#999933", colour_of(f"{name}+bias")])
+            )
+            panels.append(
+                _background(scorer, f"{name}: trained at background {level}", methods, colours)
+            )
     return Chart(panels, method_note(scorer))
 
 

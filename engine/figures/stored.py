@@ -22,15 +22,27 @@ _CURVES = FOLDER / "curves.npz"
 def store_chart(name: str, chart: Chart) -> None:
     def plain(value: Any) -> object:
         if isinstance(value, np.ndarray):
-            return {"array": (value if value.dtype == np.uint8 else value.astype(float).round(4)).tolist()}
-        return value.item() if isinstance(value, np.generic) else {"type": type(value).__name__} | vars(value)
+            return {
+                "array": (
+                    value if value.dtype == np.uint8 else value.astype(float).round(4)
+                ).tolist()
+            }
+        return (
+            value.item()
+            if isinstance(value, np.generic)
+            else {"type": type(value).__name__} | vars(value)
+        )
 
     write_atomically(FOLDER / f"{name}.json", json.dumps(chart, default=plain).encode())
 
 
 def stored_chart(name: str) -> Chart:
     def typed(value: dict[str, Any]) -> object:
-        return np.array(value["array"]) if "array" in value else getattr(charts, value.pop("type"))(**value)
+        return (
+            np.array(value["array"])
+            if "array" in value
+            else getattr(charts, value.pop("type"))(**value)
+        )
 
     chart: Chart = json.loads((FOLDER / f"{name}.json").read_bytes(), object_hook=typed)
     return replace(chart, shipped=True)
@@ -38,7 +50,9 @@ def stored_chart(name: str) -> Chart:
 
 def store_curves(curves: Mapping[tuple[str, str], Flags]) -> None:
     file = io.BytesIO()
-    packed: dict[str, Any] = {" ".join(key): np.packbits(rows, axis=1) for key, rows in curves.items()}
+    packed: dict[str, Any] = {
+        " ".join(key): np.packbits(rows, axis=1) for key, rows in curves.items()
+    }
     np.savez_compressed(file, **packed)
     write_atomically(_CURVES, file.getvalue())
 

@@ -43,7 +43,9 @@ class Comparison:
         rows = range(len(batch))[-1 if self.strip else -STRIP_LENGTH :]
         self.strip.extend(tile(self.model, outcome, row, batch.labels[row]) for row in rows)
         image = batch.images[-1]
-        shown = showcase(self.model, image, Prepared.whole(image, image), image, outcome, batch.labels[-1])
+        shown = showcase(
+            self.model, image, Prepared.whole(image, image), image, outcome, batch.labels[-1]
+        )
         return replace(shown, boxes=())
 
     def score_frame(self, scene: Scene, frame: Frame, time: float, add_tile: bool) -> Showcase:
@@ -80,7 +82,9 @@ class Comparison:
             self._prepared = frame, prepared, answer
         return self._prepared[1:]
 
-    def _exposed(self, scene: Scene, frame: Frame, clean: Prepared) -> tuple[Images, Prepared, Images, int]:
+    def _exposed(
+        self, scene: Scene, frame: Frame, clean: Prepared
+    ) -> tuple[Images, Prepared, Images, int]:
         """The frame to show, what was found in it, and the noisy inputs: first some more draws
         of the most prominent one, then each in turn. Last, how many draws that one has in all."""
         has_noise = any(noise.changes_pixels for noise in scene.noise)
@@ -91,9 +95,15 @@ class Comparison:
         inputs = np.concatenate([clean.inputs[:1].repeat(draws - 1, 0), clean.inputs])
         return frame.picture, clean, self._pipeline.inject(inputs, scene.noise), draws
 
-    def _count(self, scene: Scene, outcome: Outcome, targets: Ints, time: float, shown: int = -1) -> None:
+    def _count(
+        self, scene: Scene, outcome: Outcome, targets: Ints, time: float, shown: int = -1
+    ) -> None:
         rows, measured = slice(len(targets)), outcome.measured
         if len(targets):
-            correct = np.array([each.probabilities[rows].argmax(1) == targets for each in outcome.answers])
+            correct = np.array(
+                [each.probabilities[rows].argmax(1) == targets for each in outcome.answers]
+            )
             self.tally.add(time, scene.level, measured.level[rows], correct)
-        self.status = describe_setting(self.model, scene, measured.noise(shown), outcome.answers[0].settings, shown)
+        self.status = describe_setting(
+            self.model, scene, measured.noise(shown), outcome.answers[0].settings, shown
+        )

@@ -81,7 +81,9 @@ class FolderFeed(Feed):
         paths = list_files(folder)
         # Shuffled, or the accuracy over time would trace the class folders one by one.
         order = np.random.default_rng(seed).permutation(len(paths))
-        files = [(paths[row], label_of(class_of(paths[row], folder), model.labels)) for row in order]
+        files = [
+            (paths[row], label_of(class_of(paths[row], folder), model.labels)) for row in order
+        ]
         self._files = [file for file in files if file[1] != NO_LABEL] or files
         self.labelled, self.size = self._files[0][1] != NO_LABEL, len(self._files)
         self._folder, self._next = folder, 0

@@ -51,6 +51,8 @@ class References:
             for start in range(0, len(data), _PIECE):
                 yield None
                 piece = data[start : start + _PIECE]
-                answers = pipeline.run([method], piece.images, scene.at_level(level).noise).answers[0]
+                answers = pipeline.run([method], piece.images, scene.at_level(level).noise).answers[
+                    0
+                ]
                 pieces.append(answers.probabilities.argmax(1) == piece.labels)
             rows.append(np.concatenate(pieces))

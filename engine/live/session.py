@@ -83,7 +83,9 @@ class Session:
     def feed(self) -> Feed:
         return self._feed
 
-    def stream(self, scene: Scene, cues: Cues = Cues(), steps: int | None = None) -> Iterator[Snapshot | Wait]:  # noqa: B008
+    def stream(
+        self, scene: Scene, cues: Cues = Cues(), steps: int | None = None
+    ) -> Iterator[Snapshot | Wait]:
         """Runs until it is closed, or for `steps` batches or frames."""
         comparison = self._settle(scene, cues)
         self._pace.clear()
@@ -94,7 +96,10 @@ class Session:
                 feed = StillFeed(self._held) if cues.hold and self._held else self._feed
                 item = feed.take(BATCH if done else FIRST_BATCH)
                 now = time.monotonic()
-                self._clock, last = self._clock + (now - last if self._real_time else TICK * bool(item)), now
+                self._clock, last = (
+                    self._clock + (now - last if self._real_time else TICK * bool(item)),
+                    now,
+                )
                 if scene.sweep and self._clock >= self._sweep_due and item:
                     scene = self._sweep_on(scene)
                     picture_due = picture_due if self._real_time else 0
@@ -107,12 +112,22 @@ class Session:
                     picture_due = self._clock + PICTURE_SECONDS if show else picture_due
                     self._work_on_references(scene, comparison)
 
-                finished = done == steps or bool(steps and not item and not feed.is_collection and feed.trouble() and turn > 5)
+                finished = done == steps or bool(
+                    steps and not item and not feed.is_collection and feed.trouble() and turn > 5
+                )
                 if snapshot is None or self._clock >= plots_due or finished:
-                    snapshot, plots_due = self._snapshot(scene, comparison, feed), self._clock + PLOT_SECONDS
+                    snapshot, plots_due = (
+                        self._snapshot(scene, comparison, feed),
+                        self._clock + PLOT_SECONDS,
+                    )
                     yield snapshot
                 elif item and (show or not feed.is_collection):
-                    snapshot = replace(snapshot, showcase=self._shown, strip=tuple(comparison.strip), status=comparison.status)
+                    snapshot = replace(
+                        snapshot,
+                        showcase=self._shown,
+                        strip=tuple(comparison.strip),
+                        status=comparison.status,
+                    )
                     yield snapshot
                 if finished:
                     break
@@ -128,7 +143,11 @@ class Session:
         """A few clean inputs from the source, for a model that has no images of its own."""
         self._settle(scene, self._cues)
         pipeline, found, deadline = Pipeline(self.model), [], time.monotonic() + 3
-        while len(found) < SAMPLE_FRAMES and time.monotonic() < deadline and not (isinstance(self._feed, CameraFeed) and self._feed.trouble()):
+        while (
+            len(found) < SAMPLE_FRAMES
+            and time.monotonic() < deadline
+            and not (isinstance(self._feed, CameraFeed) and self._feed.trouble())
+        ):
             if isinstance(frame := self._feed.take(1), Frame):
                 found.append(pipeline.prepare(frame.picture, scene.framing).inputs[0])
         trouble = self._feed.trouble()
@@ -149,7 +168,16 @@ class Session:
         if cues.labellings != self._cues.labellings and not self._feed.labelled:
             self._keyed.set(cues.label if cues.label < len(self.model.labels) else NO_LABEL)
         # Results are kept by level, so the level alone may change without starting afresh.
-        compared = (source, scene.framing, scene.at_level(0).noise, scene.seed, scene.sensor, scene.compared(self.model), self._keyed.label, cues.resets)
+        compared = (
+            source,
+            scene.framing,
+            scene.at_level(0).noise,
+            scene.seed,
+            scene.sensor,
+            scene.compared(self.model),
+            self._keyed.label,
+            cues.resets,
+        )
         self._cues = cues
         if compared != self._compared or self._comparison is None:
             if self._feed.is_collection and self._comparison and self._comparison.frames:
@@ -177,7 +205,9 @@ class Session:
         self._swept, self._sweep_due = scene.noise, self._clock + slow * SWEEP_SECONDS
         return scene
 
-    def _score(self, comparison: Comparison, scene: Scene, feed: Feed, item: Frame | Dataset, show: bool) -> None:
+    def _score(
+        self, comparison: Comparison, scene: Scene, feed: Feed, item: Frame | Dataset, show: bool
+    ) -> None:
         if isinstance(item, Dataset):
             self._shown = comparison.score_batch(scene, item, self._clock, show) or self._shown
         else:
@@ -190,7 +220,11 @@ class Session:
 
     def _work_on_references(self, scene: Scene, comparison: Comparison) -> None:
         # A camera's frames come first: it gets a piece of this work only now and then.
-        if self._real_time and comparison.frames % (8 if isinstance(self._feed, CameraFeed) else 1) == 0 and len(self._pace) > 1:
+        if (
+            self._real_time
+            and comparison.frames % (8 if isinstance(self._feed, CameraFeed) else 1) == 0
+            and len(self._pace) > 1
+        ):
             self._references.work(scene, comparison.methods)
 
     def _snapshot(self, scene: Scene, comparison: Comparison, feed: Feed) -> Snapshot:
@@ -201,10 +235,29 @@ class Session:
             subject = f"Accuracy: one digit, {tally.total:,} noise draws"
         distinct = feed.size and min(feed.size, comparison.frames)
         references = [self._references.known(scene, method) for method in comparison.methods]
-        plots = live_plots(self.model, scene, tally, references, "Accuracy" if labelled else "Agreement", subject, distinct)
+        plots = live_plots(
+            self.model,
+            scene,
+            tally,
+            references,
+            "Accuracy" if labelled else "Agreement",
+            subject,
+            distinct,
+        )
         points = tally.by_level()
         scores = (100 * points.right[:, points.level == scene.level]).ravel().tolist()
         rate = ""
         if len(self._pace) > 1 and (seconds := self._pace[-1][0] - self._pace[0][0]) > 0:
             rate = f"{(self._pace[-1][1] - self._pace[0][1]) / seconds:,.0f} {'images' if feed.is_collection else 'frames'}/s"
-        return Snapshot(scene, tally.names, self._shown, tuple(comparison.strip), plots, scores, labelled, comparison.status, rate, feed.trouble())
+        return Snapshot(
+            scene,
+            tally.names,
+            self._shown,
+            tuple(comparison.strip),
+            plots,
+            scores,
+            labelled,
+            comparison.status,
+            rate,
+            feed.trouble(),
+        )

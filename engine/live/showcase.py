@@ -43,7 +43,12 @@ class Showcase:
 
 
 def showcase(
-    model: Model, frame: Picture, prepared: Prepared, clean: Picture | None, outcome: Outcome, target: int
+    model: Model,
+    frame: Picture,
+    prepared: Prepared,
+    clean: Picture | None,
+    outcome: Outcome,
+    target: int,
 ) -> Showcase:
     """The last rows of `outcome` are the frame's own inputs, in `prepared`'s order."""
     rows, labels = slice(-len(prepared.inputs), None), model.labels

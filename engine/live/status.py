@@ -9,7 +9,9 @@ from engine.scene import Scene
 from engine.settings import Settings
 
 
-def describe_setting(model: Model, scene: Scene, measured: Noise, settings: Settings, row: int) -> str:
+def describe_setting(
+    model: Model, scene: Scene, measured: Noise, settings: Settings, row: int
+) -> str:
     truth = " + ".join(map(str, scene.noise)) + (" on the frame" if scene.framing.on_frame else "")
     parts = [f"injected: {truth}", f"measured: {measured}"]
     if scene.sensor:

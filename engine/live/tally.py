@@ -36,12 +36,18 @@ class Tally:
     def add(self, time: float, level: float, measured: Floats, correct: Flags) -> None:
         """`correct` is (method, image), with the baseline second."""
         won, lost = correct & ~correct[BASELINE], ~correct & correct[BASELINE]
-        sums = np.concatenate([[0, 0, measured.sum(), len(measured)], *(each.sum(1) for each in (correct, won, lost))])
+        sums = np.concatenate(
+            [[0, 0, measured.sum(), len(measured)], *(each.sum(1) for each in (correct, won, lost))]
+        )
         fresh = np.zeros_like(sums)
         fresh[[TIME, LEVEL]] = time, level
         last = self._ticks[(self._filled - 1) % KEPT_TICKS]
         age = time - last[TIME]
-        if not self._filled or last[LEVEL] != level or age >= (TICK if last[COUNT] >= MIN_ANSWERS else MAX_TICK):
+        if (
+            not self._filled
+            or last[LEVEL] != level
+            or age >= (TICK if last[COUNT] >= MIN_ANSWERS else MAX_TICK)
+        ):
             self._ticks[self._filled % KEPT_TICKS] = fresh
             self._filled += 1
         self._ticks[(self._filled - 1) % KEPT_TICKS] += sums
@@ -49,7 +55,9 @@ class Tally:
         self.total += len(measured)
 
     def over_time(self, ticks: int = KEPT_TICKS) -> Counts:
-        return Counts(self._ticks[np.arange(max(self._filled - ticks, 0), self._filled) % KEPT_TICKS])
+        return Counts(
+            self._ticks[np.arange(max(self._filled - ticks, 0), self._filled) % KEPT_TICKS]
+        )
 
     def by_level(self) -> Counts:
         rows = [self._by_level[level] for level in sorted(self._by_level)]
@@ -59,7 +67,14 @@ class Tally:
         """Rows of COLUMNS, as the counts stand now."""
         counts = self.over_time()
         return (
-            [counts.time[tick], counts.level[tick], counts.measured[tick], int(counts.count[tick]), name, counts.right[row, tick]]
+            [
+                counts.time[tick],
+                counts.level[tick],
+                counts.measured[tick],
+                int(counts.count[tick]),
+                name,
+                counts.right[row, tick],
+            ]
             for tick in np.flatnonzero(counts.count)
             for row, name in enumerate(self.names)
         )

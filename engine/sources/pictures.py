@@ -17,7 +17,24 @@ MAX_PIXELS = 256_000_000
 WORKING_SIDE = 960
 IMAGE_SUFFIXES = frozenset(
     f".{suffix}"
-    for suffix in "jpg jpeg jpe jfif png webp tif tiff bmp gif heic heif avif pgm ppm pbm".split()
+    for suffix in [
+        "jpg",
+        "jpeg",
+        "jpe",
+        "jfif",
+        "png",
+        "webp",
+        "tif",
+        "tiff",
+        "bmp",
+        "gif",
+        "heic",
+        "heif",
+        "avif",
+        "pgm",
+        "ppm",
+        "pbm",
+    ]
 )
 # Named, because some of Pillow's other readers start outside programs.
 _FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "HEIF", "AVIF", "PPM")

@@ -15,7 +15,9 @@ from engine.sources.pictures import read_picture
 Made = TypeVar("Made")
 
 
-def read_ahead(paths: Iterable[Path], then: Callable[[Picture], Made]) -> Iterator[Made | UserError]:
+def read_ahead(
+    paths: Iterable[Path], then: Callable[[Picture], Made]
+) -> Iterator[Made | UserError]:
     """For each path in order, `then` of its picture, or the reason why it cannot be read."""
 
     def attempt(path: Path) -> Made | UserError:

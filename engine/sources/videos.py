@@ -14,7 +14,21 @@ from engine.errors import UserError
 from engine.sources.pictures import working_size
 
 VIDEO_SUFFIXES = frozenset(
-    f".{suffix}" for suffix in "mp4 m4v mov avi mkv webm mpg mpeg wmv 3gp mts ogv".split()
+    f".{suffix}"
+    for suffix in [
+        "mp4",
+        "m4v",
+        "mov",
+        "avi",
+        "mkv",
+        "webm",
+        "mpg",
+        "mpeg",
+        "wmv",
+        "3gp",
+        "mts",
+        "ogv",
+    ]
 )
 
 # Both would print their own complaints beside our one-line message.

@@ -24,7 +24,9 @@ class Cache:
 
     def get(self, key: str) -> Floats | None:
         with self._lock:
-            row = self._database.execute("SELECT value FROM arrays WHERE key = ?", (key,)).fetchone()
+            row = self._database.execute(
+                "SELECT value FROM arrays WHERE key = ?", (key,)
+            ).fetchone()
         return None if row is None else np.frombuffer(row[0], np.float32)
 
     def put(self, arrays: Mapping[str, Floats]) -> None:
@@ -45,4 +47,6 @@ def open_cache(folder: Path) -> Iterator[Cache]:
             database.execute("CREATE TABLE IF NOT EXISTS arrays (key TEXT PRIMARY KEY, value BLOB)")
             yield Cache(database)
     except sqlite3.Error as error:
-        raise UserError(f"Cannot use the study's cache {path}: {error}. Free some space, or delete it.") from error
+        raise UserError(
+            f"Cannot use the study's cache {path}: {error}. Free some space, or delete it."
+        ) from error

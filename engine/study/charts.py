@@ -18,13 +18,26 @@ MAX_CONFUSED = 100
 
 def rows_of(study: Study, kind: str, restored: bool) -> list[int]:
     versions = enumerate(study.protocol.versions)
-    return [row for row, (noise, restorer) in versions if noise and noise.kind == kind and bool(restorer) == restored]
+    return [
+        row
+        for row, (noise, restorer) in versions
+        if noise and noise.kind == kind and bool(restorer) == restored
+    ]
 
 
 def heatmap(study: Study, descriptor: str) -> Heatmap:
     names, title = study.names, f"{descriptor} on {study.subjects.name}"
     best = float(np.fmax.reduce(study.f1[descriptor], axis=None, initial=0.01))
-    return Heatmap(title, "Tested on", "Trained on", names, names, study.f1[descriptor], "Weighted F1", (0, best))
+    return Heatmap(
+        title,
+        "Tested on",
+        "Trained on",
+        names,
+        names,
+        study.f1[descriptor],
+        "Weighted F1",
+        (0, best),
+    )
 
 
 def f1_by_level(study: Study) -> Chart:
@@ -32,14 +45,21 @@ def f1_by_level(study: Study) -> Chart:
     for descriptor, f1 in study.f1.items():
         for kind in PAPER_LEVELS:
             noisy, restored = [0, *rows_of(study, kind, False)], [0, *rows_of(study, kind, True)]
-            x = np.array([noise.level if (noise := study.protocol.versions[row].noise) else 0 for row in noisy])
+            x = np.array(
+                [
+                    noise.level if (noise := study.protocol.versions[row].noise) else 0
+                    for row in noisy
+                ]
+            )
             series = {
                 "trained clean": f1[0, noisy],
                 "trained on the same noise": f1[noisy, noisy],
                 "trained clean, test restored": f1[0, restored],
                 "both restored": f1[restored, restored],
             }
-            curves = [Curve(name, colour, x, y) for colour, (name, y) in zip(_COLOURS, series.items())]
+            curves = [
+                Curve(name, colour, x, y) for colour, (name, y) in zip(_COLOURS, series.items())
+            ]
             title = f"{descriptor}, {kind} ({RESTORERS[kind]})"
             panels.append(Lines(title, f"{kind} level", "Weighted F1", curves, y_range=(0, 1.02)))
     return Chart(panels, columns=3)
@@ -57,7 +77,10 @@ def quality_against_f1(study: Study) -> Chart:
             ],
             y_range=(0, 1.02),
         )
-        for title, pick in (("Trained clean", lambda f1: f1[0]), ("Trained on the same version", np.diagonal))
+        for title, pick in (
+            ("Trained clean", lambda f1: f1[0]),
+            ("Trained on the same version", np.diagonal),
+        )
         for column, measure in enumerate(("PSNR (dB)", "SSIM"))
     ]
     return Chart(panels, "One point for each noisy or restored version.", columns=2)
@@ -79,17 +102,29 @@ def cell(study: Study, descriptor: str, train: int, test: int) -> tuple[Heatmap,
     answers = study.answers[descriptor][train, test]
     matrix = confusion(names[:MAX_CONFUSED], np.arange(len(names))[:MAX_CONFUSED], truth, answers)
     picked = np.linspace(0, len(truth) - 1, 4).astype(int)
-    images = np.stack([_thumbnails(study, study.subjects.items[study.test_rows[row]], [train, test]) for row in picked], 1)
-    captions = [names[truth[row]] for row in picked] + [f"read as {names[answers[row]]}" for row in picked]
+    images = np.stack(
+        [
+            _thumbnails(study, study.subjects.items[study.test_rows[row]], [train, test])
+            for row in picked
+        ],
+        1,
+    )
+    captions = [names[truth[row]] for row in picked] + [
+        f"read as {names[answers[row]]}" for row in picked
+    ]
     title = f"{study.names[train]} (above), {study.names[test]} (below)"
     return matrix, Pictures(title, captions, np.concatenate(list(images)), len(picked))
 
 
 def _thumbnails(study: Study, item: Subject, rows: list[int] | None = None) -> Images:
     versions = study.protocol.versions
-    pictures = study.protocol.pictures(item.load(), item.key, [versions[row] for row in rows] if rows else versions)
+    pictures = study.protocol.pictures(
+        item.load(), item.key, [versions[row] for row in rows] if rows else versions
+    )
     side = min(_THUMBNAIL, study.protocol.long_side)
-    return np.stack([in_colour(resized(_centre_square(picture), side, side)) for picture in pictures])
+    return np.stack(
+        [in_colour(resized(_centre_square(picture), side, side)) for picture in pictures]
+    )
 
 
 def _centre_square(picture: Images) -> Images:

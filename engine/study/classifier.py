@@ -23,7 +23,9 @@ class Linear(NamedTuple):
 
     def predict(self, features: Floats) -> Ints:
         scores = features @ self.weights.T + self.offsets
-        answers: Ints = scores.argmax(-1) if len(self.weights) > 1 else (scores[..., 0] > 0).astype(int)
+        answers: Ints = (
+            scores.argmax(-1) if len(self.weights) > 1 else (scores[..., 0] > 0).astype(int)
+        )
         return answers
 
 
@@ -41,6 +43,9 @@ def fit(features: Floats, labels: Ints, seed: int) -> Linear:
         return Linear(machine.coef_.astype(np.float32), machine.intercept_.astype(np.float32))
 
     def score(penalty: int) -> float:
-        return sum(weighted_f1(labels[held], trained(penalty, rest).predict(features[held])) for rest, held in folds)
+        return sum(
+            weighted_f1(labels[held], trained(penalty, rest).predict(features[held]))
+            for rest, held in folds
+        )
 
     return trained(max(PENALTIES, key=score), slice(None))

@@ -36,7 +36,9 @@ class Display:
         return folder
 
 
-def watch_study(folder: Path | None, model: Model | None, seed: int, progress: Progress) -> Iterator[Display]:
-    options = Options(seed=seed, networks=NetworkDescriptors(model) if model else None)
+def watch_study(
+    folder: Path | None, model: Model | None, seed: int, cache: Path | None, progress: Progress
+) -> Iterator[Display]:
+    options = Options(seed=seed, cache=cache, networks=NetworkDescriptors(model) if model else None)
     for study in run_study(folder, options, progress):
         yield Display(study)

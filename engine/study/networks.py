@@ -19,12 +19,19 @@ class NetworkDescriptors:
         model.check(self._methods[1])
         assert model.estimator
         self._pipeline = Pipeline(model, stills=True)
-        rows = [rows for table in model.tables["zero"].tables.values() for rows in table.biases.values()]
+        rows = [
+            rows for table in model.tables["zero"].tables.values() for rows in table.biases.values()
+        ]
         weights = model.sets["zero"].tensors, model.estimator.network.tensors
-        self.key = *map(fingerprint, weights), float(sum(np.abs(each).sum(dtype=float) for each in rows))
+        self.key = (
+            *map(fingerprint, weights),
+            float(sum(np.abs(each).sum(dtype=float) for each in rows)),
+        )
 
     def describe(self, pictures: list[Picture]) -> dict[str, Floats]:
-        inputs = np.concatenate([self._pipeline.prepare(picture, Framing("raw")).inputs for picture in pictures])
+        inputs = np.concatenate(
+            [self._pipeline.prepare(picture, Framing("raw")).inputs for picture in pictures]
+        )
         described = {}
         for name, answers in zip(self.names, self._pipeline.answer(self._methods, inputs).answers):
             logits = np.log(answers.probabilities.clip(1e-30))

@@ -38,19 +38,25 @@ class Version(NamedTuple):
     def __str__(self) -> str:
         if self.noise is None:
             return "clean"
-        return f"{self.noise.kind}-{self.noise.level:.3g}" + (f"+{self.restorer}" if self.restorer else "")
+        return f"{self.noise.kind}-{self.noise.level:.3g}" + (
+            f"+{self.restorer}" if self.restorer else ""
+        )
 
 
 def versions_for(levels: Mapping[str, Sequence[float]]) -> tuple[Version, ...]:
     """Clean, then the noisy ones, then those restored. `levels` overrides the paper's by kind."""
     if unknown := set(levels) - set(PAPER_LEVELS):
-        raise UserError(f"The study has no noise kind '{unknown.pop()}'. It has: {', '.join(PAPER_LEVELS)}.")
+        raise UserError(
+            f"The study has no noise kind '{unknown.pop()}'. It has: {', '.join(PAPER_LEVELS)}."
+        )
     chosen = {kind: sorted(set(values)) for kind, values in {**PAPER_LEVELS, **levels}.items()}
     noises = [Noise(kind, level) for kind, values in chosen.items() for level in values]
     check_noise(noises)
     noisy = [Version(noise) for noise in noises]
     if max(map(len, chosen.values())) > MAX_LEVELS or len(set(map(str, noisy))) < len(noisy):
-        raise UserError(f"A kind takes up to {MAX_LEVELS} levels, which differ in their first three digits.")
+        raise UserError(
+            f"A kind takes up to {MAX_LEVELS} levels, which differ in their first three digits."
+        )
     return Version(), *noisy, *(Version(noise, RESTORERS[noise.kind]) for noise in noises)
 
 
@@ -65,13 +71,19 @@ class Protocol:
     filters: Filters
 
     @classmethod
-    def fitting(cls, sizes: Sequence[Sequence[int]], versions: tuple[Version, ...], seed: int) -> "Protocol":
+    def fitting(
+        cls, sizes: Sequence[Sequence[int]], versions: tuple[Version, ...], seed: int
+    ) -> "Protocol":
         sides = np.sort(sizes, axis=1)
         short, long = sides.min(0).tolist()
         cell = 16 if short >= SMALL_SIDE else short // 4
-        return cls(versions, seed, short, long, cell, Filters.for_side(float(np.median(sides[:, 0]))))
+        return cls(
+            versions, seed, short, long, cell, Filters.for_side(float(np.median(sides[:, 0])))
+        )
 
-    def pictures(self, picture: Picture, key: str, versions: Sequence[Version]) -> Iterator[Picture]:
+    def pictures(
+        self, picture: Picture, key: str, versions: Sequence[Version]
+    ) -> Iterator[Picture]:
         """The picture in each version. Its noise follows from its content, not from its turn."""
         # The same picture must fare the same whether it was saved as grey or as colour.
         is_grey = picture.ndim == 2 or bool((picture == picture[..., :1]).all())
@@ -79,10 +91,14 @@ class Protocol:
         noisy: dict[Noise | None, Picture] = {None: picture}
         for noise, restorer in versions:
             if noise and noise not in noisy:
-                noisy[noise] = corrupt(picture[None], *noise, seeded(self.seed, f"{key} {noise!r}"))[0]
+                noisy[noise] = corrupt(
+                    picture[None], *noise, seeded(self.seed, f"{key} {noise!r}")
+                )[0]
             yield getattr(self.filters, restorer)(noisy[noise]) if restorer else noisy[noise]
 
-    def describe(self, picture: Picture, key: str, keep_pictures: bool) -> tuple[dict[str, Floats], list[Picture]]:
+    def describe(
+        self, picture: Picture, key: str, keep_pictures: bool
+    ) -> tuple[dict[str, Floats], list[Picture]]:
         """For each descriptor, one row for each version."""
         cv2.setNumThreads(1)  # there is a worker on every core already
         pictures = list(self.pictures(picture, key, self.versions))
@@ -92,7 +108,9 @@ class Protocol:
             "hog": [self._hog(plane) for plane in planes],
             QUALITY: [self._quality(planes[0], plane) for plane in planes],
         }
-        return {name: np.array(values, np.float32) for name, values in rows.items()}, pictures * keep_pictures
+        return {
+            name: np.array(values, np.float32) for name, values in rows.items()
+        }, pictures * keep_pictures
 
     @staticmethod
     def _lbp(plane: Picture) -> Floats:
@@ -108,4 +126,6 @@ class Protocol:
     def _quality(clean: Picture, plane: Picture) -> Floats:
         if np.array_equal(clean, plane):
             return np.array([np.nan, 1])  # PSNR is infinite
-        return np.array([peak_signal_noise_ratio(clean, plane), structural_similarity(clean, plane)])
+        return np.array(
+            [peak_signal_noise_ratio(clean, plane), structural_similarity(clean, plane)]
+        )

@@ -19,7 +19,12 @@ COLUMNS = ("descriptor", "train", "test", "f1")
 
 def file_names(study: Study) -> list[str]:
     pictures = [*(f"heatmap-{name}" for name in study.f1), "levels", "quality", "samples"]
-    return ["results.csv", "versions.csv", "report.md", *(f"{name}.{suffix}" for name in pictures for suffix in (*FORMATS, "csv"))]
+    return [
+        "results.csv",
+        "versions.csv",
+        "report.md",
+        *(f"{name}.{suffix}" for name in pictures for suffix in (*FORMATS, "csv")),
+    ]
 
 
 def write_study(study: Study, folder: Path, progress: Progress = SILENT) -> None:
@@ -42,22 +47,40 @@ def write_study(study: Study, folder: Path, progress: Progress = SILENT) -> None
 
 def results(study: Study) -> list[tuple[str, str, str, float]]:
     names = study.names
-    return [(name, names[train], names[test], float(value)) for name, f1 in study.f1.items() for (train, test), value in np.ndenumerate(f1)]
+    return [
+        (name, names[train], names[test], float(value))
+        for name, f1 in study.f1.items()
+        for (train, test), value in np.ndenumerate(f1)
+    ]
 
 
 def report(study: Study) -> str:
     subjects = study.subjects
-    noisy, restored = ([row for kind in PAPER_LEVELS for row in charts.rows_of(study, kind, done)] for done in (False, True))
+    noisy, restored = (
+        [row for kind in PAPER_LEVELS for row in charts.rows_of(study, kind, done)]
+        for done in (False, True)
+    )
     hampered, cause, denoising = [], [], []
     for name, f1 in study.f1.items():
         clean, unprepared, matched = f1[0, 0], f1[0, noisy].mean(), f1[noisy, noisy].mean()
-        both, crossed, tested = f1[restored, restored].mean(), f1[restored, noisy].mean(), f1[0, restored].mean()
+        both, crossed, tested = (
+            f1[restored, restored].mean(),
+            f1[restored, noisy].mean(),
+            f1[0, restored].mean(),
+        )
         hampered.append(
             f"- {name}: {_verdict(clean - unprepared)}. Trained clean, F1 is {clean:.2f} on clean images and "
             f"{unprepared:.2f} on noisy ones. The best of all cells is {f1.max():.2f}."
         )
         harder, brittle = clean - matched, matched - unprepared
-        causes = [text for text, loss in (("harder classes", harder), ("a model that does not carry over", brittle)) if loss > TIE]
+        causes = [
+            text
+            for text, loss in (
+                ("harder classes", harder),
+                ("a model that does not carry over", brittle),
+            )
+            if loss > TIE
+        ]
         cause.append(
             f"- {name}: {' and '.join(causes) or 'neither'}. Trained on the same noise, F1 is {matched:.2f}: "
             f"{harder:+.2f} is lost to the noise itself, and {brittle:+.2f} more by training clean."

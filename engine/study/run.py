@@ -49,7 +49,9 @@ class Study:
         return [str(version) for version in self.protocol.versions]
 
 
-def run_study(folder: Path | None, options: Options, progress: Progress = SILENT) -> Iterator[Study]:
+def run_study(
+    folder: Path | None, options: Options, progress: Progress = SILENT
+) -> Iterator[Study]:
     """Yields the study each time that a row of a heatmap is done. No folder means bundled digits."""
     versions = versions_for(options.levels)
     with open_cache(options.cache or USER.user_cache_path) as cache:
@@ -64,24 +66,41 @@ def run_study(folder: Path | None, options: Options, progress: Progress = SILENT
 class _Store:
     """Descriptors, kept one picture and version to a row, so that no step holds them all."""
 
-    def __init__(self, cache: Cache, protocol: Protocol, networks: "NetworkDescriptors | None") -> None:
+    def __init__(
+        self, cache: Cache, protocol: Protocol, networks: "NetworkDescriptors | None"
+    ) -> None:
         self.cache, self.protocol, self._networks = cache, protocol, networks
         self.descriptors = [*DESCRIPTORS, *(networks.names if networks else ())]
         self.keys = {name: key_of(_REVISION, protocol, name) for name in (*DESCRIPTORS, QUALITY)}
         if networks:
-            self.keys |= {name: key_of(_REVISION, protocol, name, networks.key) for name in networks.names}
+            self.keys |= {
+                name: key_of(_REVISION, protocol, name, networks.key) for name in networks.names
+            }
 
     def describe(self, items: list[Subject], run: Runner, progress: Progress) -> None:
         distinct = {item.key: item for item in items}.values()
-        missing = [item for item in distinct if any(self.cache.get(self._key(name, item, 0)) is None for name in self.keys)]
+        missing = [
+            item
+            for item in distinct
+            if any(self.cache.get(self._key(name, item, 0)) is None for name in self.keys)
+        ]
         if not missing:
             return
         progress.begin("Describing images", len(missing))
-        tasks = (partial(self.protocol.describe, item.load(), item.key, bool(self._networks)) for item in missing)
+        tasks = (
+            partial(self.protocol.describe, item.load(), item.key, bool(self._networks))
+            for item in missing
+        )
         for item, (described, pictures) in zip(missing, run(tasks), strict=True):
             if self._networks:
                 described |= self._networks.describe(pictures)
-            self.cache.put({self._key(name, item, version): row for name, rows in described.items() for version, row in enumerate(rows)})
+            self.cache.put(
+                {
+                    self._key(name, item, version): row
+                    for name, rows in described.items()
+                    for version, row in enumerate(rows)
+                }
+            )
             progress.advance()
 
     def matrix(self, name: str, items: list[Subject], version: int) -> Floats:
@@ -91,11 +110,15 @@ class _Store:
         return f"{item.key} {self.keys[name]} {version}"
 
 
-def _classify(subjects: Subjects, store: _Store, run: Runner, progress: Progress) -> Iterator[Study]:
+def _classify(
+    subjects: Subjects, store: _Store, run: Runner, progress: Progress
+) -> Iterator[Study]:
     protocol, labels = store.protocol, subjects.labels
     count, (train, test) = len(protocol.versions), subjects.split(protocol.seed)
     train_items, test_items = ([subjects.items[row] for row in rows] for rows in (train, test))
-    qualities = np.ma.masked_invalid([store.matrix(QUALITY, subjects.items, version) for version in range(count)])
+    qualities = np.ma.masked_invalid(
+        [store.matrix(QUALITY, subjects.items, version) for version in range(count)]
+    )
     f1 = {name: np.full((count, count), np.nan) for name in store.descriptors}
     answers = {name: np.zeros((count, count, len(test)), np.int16) for name in store.descriptors}
     study = Study(subjects, protocol, test, qualities.mean(1).filled(np.nan), f1, dict(answers))
@@ -106,13 +129,22 @@ def _classify(subjects: Subjects, store: _Store, run: Runner, progress: Progress
         keys = [key_of(whole, store.keys[name], version) for version in range(count)]
         missing = [version for version in range(count) if store.cache.get(keys[version]) is None]
         tests = [store.matrix(name, test_items, version) for version in range(count) if missing]
-        tasks = (partial(fit, store.matrix(name, train_items, version), labels[train], protocol.seed) for version in missing)
+        tasks = (
+            partial(fit, store.matrix(name, train_items, version), labels[train], protocol.seed)
+            for version in missing
+        )
         fitted = run(tasks)
         for version, key in enumerate(keys):
             if version in missing:
                 machine = next(fitted)
                 found = [machine.predict(features) for features in tests]
-                store.cache.put({key: np.column_stack([[weighted_f1(labels[test], row) for row in found], found])})
+                store.cache.put(
+                    {
+                        key: np.column_stack(
+                            [[weighted_f1(labels[test], row) for row in found], found]
+                        )
+                    }
+                )
             row = np.asarray(store.cache.get(key)).reshape(count, -1)
             f1[name][version], answers[name][version] = row[:, 0], row[:, 1:]
             progress.advance()

@@ -43,7 +43,9 @@ class Subjects:
     def __post_init__(self) -> None:
         counts = Counter(item.class_name for item in self.items)
         if not 2 <= len(counts) <= MAX_CLASSES:
-            raise UserError(f"A study needs 2 to {MAX_CLASSES:,} classes; {self.name} has {len(counts)}.")
+            raise UserError(
+                f"A study needs 2 to {MAX_CLASSES:,} classes; {self.name} has {len(counts)}."
+            )
         name, fewest = counts.most_common()[-1]
         if fewest < MIN_CLASS:
             raise UserError(
@@ -82,7 +84,9 @@ def bundled_digits() -> Subjects:
 def survey(folder: Path, cache: Cache, progress: Progress) -> Subjects:
     found = class_folders(folder)
     if len(found.paths) > MAX_PICTURES:
-        raise UserError(f"{folder} has {len(found.paths):,} images; a study takes up to {MAX_PICTURES:,}.")
+        raise UserError(
+            f"{folder} has {len(found.paths):,} images; a study takes up to {MAX_PICTURES:,}."
+        )
     progress.begin("Checking files", len(found.paths))
     items = []
     for path, class_name in zip(*found):

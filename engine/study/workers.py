@@ -23,7 +23,9 @@ def open_workers(count: int | None, scheduler: str | None) -> Iterator[Runner]:
         def run(tasks: Iterable[Callable[[], Any]]) -> Iterator[Any]:
             # A task carries its data within itself. As arguments, Dask would keep them on one
             # worker only, and losing that worker would lose the run.
-            parallel = joblib.Parallel(count or -1, return_as="generator", batch_size=1, max_nbytes=None)
+            parallel = joblib.Parallel(
+                count or -1, return_as="generator", batch_size=1, max_nbytes=None
+            )
             results = parallel(joblib.delayed(task)() for task in tasks)
             stack.callback(_abandon, results)
             yield from results
@@ -47,10 +49,14 @@ def _connect(address: str) -> Any:
     try:
         client = Client(address, timeout=10)
     except (OSError, ValueError) as error:
-        raise UserError(f"No Dask scheduler answers at {address}. Start one with `dask scheduler`.") from error
+        raise UserError(
+            f"No Dask scheduler answers at {address}. Start one with `dask scheduler`."
+        ) from error
     try:
         client.wait_for_workers(1, timeout=30)
     except TimeoutError as error:
         client.close()
-        raise UserError(f"The scheduler has no workers. Start one with `dask worker {address}`.") from error
+        raise UserError(
+            f"The scheduler has no workers. Start one with `dask worker {address}`."
+        ) from error
     return client

@@ -11,13 +11,24 @@ Edits = tuple[Edit, ...]
 
 
 def offsets_of(edits: Edits, parameter_set: str) -> dict[str, Floats]:
-    return {edit.layer: np.array(edit.offsets, np.float32) for edit in edits if edit.parameter_set == parameter_set}
+    return {
+        edit.layer: np.array(edit.offsets, np.float32)
+        for edit in edits
+        if edit.parameter_set == parameter_set
+    }
 
 
-def with_set(edits: Edits, parameter_set: str, offsets: Mapping[str, Floats | Sequence[float]]) -> Edits:
+def with_set(
+    edits: Edits, parameter_set: str, offsets: Mapping[str, Floats | Sequence[float]]
+) -> Edits:
     """`edits`, with these layers' offsets in place of what they had."""
-    kept = [edit for edit in edits if edit.parameter_set != parameter_set or edit.layer not in offsets]
-    rounded = {layer: tuple(round(float(value), 4) + 0.0 for value in values) for layer, values in offsets.items()}
+    kept = [
+        edit for edit in edits if edit.parameter_set != parameter_set or edit.layer not in offsets
+    ]
+    rounded = {
+        layer: tuple(round(float(value), 4) + 0.0 for value in values)
+        for layer, values in offsets.items()
+    }
     kept += (Edit(parameter_set, layer, values) for layer, values in rounded.items() if any(values))
     return tuple(sorted(kept, key=lambda edit: (edit.parameter_set, edit.layer)))
 

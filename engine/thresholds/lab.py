@@ -40,13 +40,17 @@ class Lab:
         self.network = model.sets[self.set_name]
         self.noisy = restore(model, self.method, noisy)
         self.scale = float(self.settings.scale.mean())
-        self._rescore = rescorer(self.network, self.noisy, self.settings.biases, self.settings.scale)
+        self._rescore = rescorer(
+            self.network, self.noisy, self.settings.biases, self.settings.scale
+        )
         self.answers = lru_cache(2)(self._answers)
         self.responses = lru_cache(2)(self._responses)
         self.clean_responses = lru_cache(1)(self._clean_responses)
         self.untouched_accuracy = self.accuracy(())
         rival = pipeline.answer([method_named(self.baseline)], noisy, scene.noise).answers[0]
-        self.baseline_accuracy = 100 * float((rival.probabilities.argmax(1) == sample.labels).mean())
+        self.baseline_accuracy = 100 * float(
+            (rival.probabilities.argmax(1) == sample.labels).mean()
+        )
 
     def accuracy(self, edits: Edits) -> float:
         return 100 * float((self.answers(edits) == self.sample.labels).mean())
@@ -56,10 +60,14 @@ class Lab:
         return biases
 
     def offsets(self, edits: Edits, layer: str) -> Floats:
-        return offsets_of(edits, self.set_name).get(layer, np.zeros_like(self.network.biases[layer]))
+        return offsets_of(edits, self.set_name).get(
+            layer, np.zeros_like(self.network.biases[layer])
+        )
 
     def table(self) -> BiasTable | None:
-        found = self.model.tables_of(self.set_name).find(self.told.kind, self.method.layers, int(np.sign(self.scale)))
+        found = self.model.tables_of(self.set_name).find(
+            self.told.kind, self.method.layers, int(np.sign(self.scale))
+        )
         return found[0] if found else None
 
     def edited_biases(self, edits: Edits) -> dict[str, Floats]:
@@ -73,25 +81,40 @@ class Lab:
     def tune(self, edits: Edits) -> Iterator[Edits]:
         """Gradient descent on the biases at this noise. Yields the edits as they move."""
         layers = list(self.model.layer_widths)[: 1 if self.method.layers == 1 else None]
-        table = {name: self.table_biases(name).astype(np.float32) for name in self.model.layer_widths}
+        table = {
+            name: self.table_biases(name).astype(np.float32) for name in self.model.layer_widths
+        }
         start = with_offsets(table, offsets_of(edits, self.set_name))
-        biases = {name: torch.tensor(values, device=self.network.device) for name, values in start.items()}
+        biases = {
+            name: torch.tensor(values, device=self.network.device) for name, values in start.items()
+        }
         batch, rate = (128, 0.05) if self.model.is_lenet else (4, 0.003)
-        for _ in tune_biases(self.network, biases, self.scale, self._batches(batch), TUNING_STEPS, rate, layers):
-            yield with_set(edits, self.set_name, {name: biases[name].numpy(force=True) - table[name] for name in layers})
+        for _ in tune_biases(
+            self.network, biases, self.scale, self._batches(batch), TUNING_STEPS, rate, layers
+        ):
+            yield with_set(
+                edits,
+                self.set_name,
+                {name: biases[name].numpy(force=True) - table[name] for name in layers},
+            )
 
     def _batches(self, size: int) -> Iterator[tuple[Images, Ints]]:
         rng, inject = seeded(self._scene.seed, "tune here"), Injector(self._scene.seed + 1)
         while True:
             batch = self._practice[rng.integers(len(self._practice), size=size)]
-            yield restore(self.model, self.method, inject(batch.images, self._scene.noise)), batch.labels
+            yield (
+                restore(self.model, self.method, inject(batch.images, self._scene.noise)),
+                batch.labels,
+            )
 
     def _answers(self, edits: Edits) -> Ints:
         answers: Ints = self._rescore(offsets_of(edits, self.set_name)).argmax(1)
         return answers
 
     def _responses(self, layer: str, upstream: Edits) -> Floats:
-        return self.network.responses(layer, self.noisy, self.edited_biases(upstream), self.settings.scale)
+        return self.network.responses(
+            layer, self.noisy, self.edited_biases(upstream), self.settings.scale
+        )
 
     def _clean_responses(self, layer: str) -> Floats:
         return self.unswitched_responses(layer, self.sample.images)

@@ -28,7 +28,9 @@ class Hypotheses(NamedTuple):
 
     def rates(self, threshold: float | Floats) -> tuple[Floats, Floats]:
         """False alarms and hits, in percent."""
-        above = (np.append(shares[::-1].cumsum()[::-1], 0) for shares in (self.absent, self.present))
+        above = (
+            np.append(shares[::-1].cumsum()[::-1], 0) for shares in (self.absent, self.present)
+        )
         false_alarms, hits = (100 * np.interp(threshold, self.edges, shares) for shares in above)
         return false_alarms, hits
 
@@ -41,42 +43,80 @@ def hypotheses(lab: Lab, layer: str, neuron: int, edits: Edits) -> Hypotheses:
     own, table = -float(lab.network.biases[layer][neuron]), -float(lab.table_biases(layer)[neuron])
     present, added = clean > abs(scale) * own, noisy - clean
     theory = abs(scale) * own + predicted_shift(clean, abs(scale) * own, added.mean(), added.var())
-    marks = [Mark("clean", scale * own, GREY), Mark("table", table, TABLE), Mark("Eq. 5", theory, THEORY)]
+    marks = [
+        Mark("clean", scale * own, GREY),
+        Mark("table", table, TABLE),
+        Mark("Eq. 5", theory, THEORY),
+    ]
 
     low, high = np.percentile(noisy[::7], [0.05, 99.95])
     low, high = min(low, table, scale * own), max(high, table, scale * own)
-    edges = np.linspace(low - 0.08 * (high - low) - 0.01, high + 0.08 * (high - low) + 0.01, BINS + 1)
+    edges = np.linspace(
+        low - 0.08 * (high - low) - 0.01, high + 0.08 * (high - low) + 0.01, BINS + 1
+    )
     bins = ((noisy - edges[0]) / (edges[1] - edges[0])).astype(np.int32).clip(0, BINS - 1)
     counts = np.bincount(bins + BINS * present, minlength=2 * BINS).reshape(2, BINS)
     absent_shares, present_shares = counts / counts.sum(1, keepdims=True).clip(1)
-    return Hypotheses(edges, absent_shares, present_shares, [mark for mark in marks if np.isfinite(mark.x)])
+    return Hypotheses(
+        edges, absent_shares, present_shares, [mark for mark in marks if np.isfinite(mark.x)]
+    )
 
 
 def histogram(found: Hypotheses, threshold: float, neuron: int) -> Lines:
     centres = (found.edges[1:] + found.edges[:-1]) / 2
     absent, present = 100 * found.absent, 100 * found.present
-    left, right = np.append(centres[centres < threshold], threshold), np.append(threshold, centres[centres > threshold])
+    left, right = (
+        np.append(centres[centres < threshold], threshold),
+        np.append(threshold, centres[centres > threshold]),
+    )
     false_alarms, hits = found.rates(threshold)
     misses = 100 - hits if found.present.any() else 0
     curves = [
-        Curve(f"false alarms {false_alarms:.0f}%", ABSENT, right, np.interp(right, centres, absent), style="area"),
-        Curve(f"misses {misses:.0f}%", PRESENT, left, np.interp(left, centres, present), style="area"),
+        Curve(
+            f"false alarms {false_alarms:.0f}%",
+            ABSENT,
+            right,
+            np.interp(right, centres, absent),
+            style="area",
+        ),
+        Curve(
+            f"misses {misses:.0f}%", PRESENT, left, np.interp(left, centres, present), style="area"
+        ),
         Curve("absent (H0)", ABSENT, centres, absent),
         Curve("present (H1)", PRESENT, centres, present),
     ]
-    marks, x_range = [*found.marks, Mark("threshold", threshold, CURRENT)], (found.edges[0], found.edges[-1])
+    marks, x_range = (
+        [*found.marks, Mark("threshold", threshold, CURRENT)],
+        (found.edges[0], found.edges[-1]),
+    )
     y_range = 0, 1.1 * max(absent.max(), present.max())
-    return Lines(f"Responses of neuron {neuron}", "Response", "Share (%)", curves, [], marks, x_range, y_range)
+    return Lines(
+        f"Responses of neuron {neuron}",
+        "Response",
+        "Share (%)",
+        curves,
+        [],
+        marks,
+        x_range,
+        y_range,
+    )
 
 
 def roc(found: Hypotheses, threshold: float) -> Lines:
     marks = [*found.marks, Mark("threshold", threshold, CURRENT)]
-    points = [Curve(mark.name, mark.colour, *found.rates(np.array([mark.x])), style="points") for mark in marks]
+    points = [
+        Curve(mark.name, mark.colour, *found.rates(np.array([mark.x])), style="points")
+        for mark in marks
+    ]
     curves = [Curve("every threshold", GREY, *found.rates(found.edges)), *points]
-    return Lines("ROC", "False alarms (%)", "Hits (%)", curves, x_range=(-3, 103), y_range=(-3, 103))
+    return Lines(
+        "ROC", "False alarms (%)", "Hits (%)", curves, x_range=(-3, 103), y_range=(-3, 103)
+    )
 
 
-def accuracy_plot(lab: Lab, found: Hypotheses, tried: Mapping[float, float], threshold: float, accuracy: float) -> Lines:
+def accuracy_plot(
+    lab: Lab, found: Hypotheses, tried: Mapping[float, float], threshold: float, accuracy: float
+) -> Lines:
     x, ends = np.array(sorted(tried)), found.edges[[0, -1]]
     curves = [
         Curve("accuracy", CURRENT, x, np.array([tried[at] for at in x])),
@@ -85,7 +125,14 @@ def accuracy_plot(lab: Lab, found: Hypotheses, tried: Mapping[float, float], thr
     ]
     low, high = (pick([*tried.values(), accuracy, lab.untouched_accuracy]) for pick in (min, max))
     margin = 0.1 * (high - low) + 0.5
-    return Lines("Accuracy by threshold", "Threshold", "Accuracy (%)", curves, x_range=(ends[0], ends[1]), y_range=(max(low - margin, 0), high + margin))
+    return Lines(
+        "Accuracy by threshold",
+        "Threshold",
+        "Accuracy (%)",
+        curves,
+        x_range=(ends[0], ends[1]),
+        y_range=(max(low - margin, 0), high + margin),
+    )
 
 
 def table_picture(lab: Lab, layer: str) -> Heatmap:
@@ -93,11 +140,26 @@ def table_picture(lab: Lab, layer: str) -> Heatmap:
     levels, values = np.zeros(1), np.zeros((1, len(own)))
     title = f"No {lab.told.kind} table for this layer"
     if table and layer in table.biases:
-        levels, values, title = table.levels, table.biases[layer] - own, f"Bias table: {lab.told.kind}"
+        levels, values, title = (
+            table.levels,
+            table.biases[layer] - own,
+            f"Bias table: {lab.told.kind}",
+        )
     active = np.flatnonzero(np.isin(levels, lab.settings.rows[0])).tolist()
-    limit = max(float(np.abs(values).max()), 0.01)
+    limit = max(
+        float(np.percentile(np.abs(values), 96)), 0.01
+    )  # one silenced neuron would drown the rest
     names = list(map(str, range(len(own)))), [f"{level:g}" for level in levels]
-    return Heatmap(title, "Neuron", "Level", *names, values, "Bias minus the set's own", (-limit, limit), active)
+    return Heatmap(
+        title,
+        "Neuron",
+        "Level",
+        *names,
+        values,
+        "Bias minus the set's own",
+        (-limit, limit),
+        active,
+    )
 
 
 def shown_classes(lab: Lab, answers: Ints) -> Ints:
@@ -111,18 +173,34 @@ def confusion(names: list[str], classes: Ints, truth: Ints, answers: Ints) -> He
     counts = (truth == classes[:, None]).astype(float) @ (answers[:, None] == classes)
     # Scaled to the mistakes, which the diagonal would otherwise drown.
     limit = max(1.5 * float((counts - np.diag(counts.diagonal())).max()), 1)
-    return Heatmap("Confusion", "Answer", "Truth", names, names, counts, "Images", (0, limit), annotated=True)
+    return Heatmap(
+        "Confusion", "Answer", "Truth", names, names, counts, "Images", (0, limit), annotated=True
+    )
 
 
 def feature_maps(lab: Lab, layer: str, edits: Edits, index: int) -> Pictures:
     """Four tiles for each neuron: its filter, and its output clean, noisy, and switched."""
     one, own = slice(index, index + 1), lab.network.biases[layer][:, None, None]
-    switched = lab.responses(layer, lab.upstream(edits, layer))[index] + lab.edited_biases(edits)[layer][index, :, None, None]
-    outputs = [lab.clean_responses(layer)[index] + own, lab.unswitched_responses(layer, lab.noisy[one])[0] + own, switched]
-    maps = (127.5 + 127.5 * np.tanh(np.stack(outputs, 1)[:MAX_NEURONS])).astype(np.uint8)
+    switched = (
+        lab.responses(layer, lab.upstream(edits, layer))[index]
+        + lab.edited_biases(edits)[layer][index, :, None, None]
+    )
+    outputs = [
+        lab.clean_responses(layer)[index] + own,
+        lab.unswitched_responses(layer, lab.noisy[one])[0] + own,
+        switched,
+    ]
+    fired = np.tanh(np.stack(outputs, 1)[:MAX_NEURONS])
+    # One scale for a neuron's three maps, with mid-grey where it is just at its threshold.
+    peaks = np.abs(fired[:, :1]).max((1, 2, 3), keepdims=True).clip(0.2)
+    maps = (127.5 + 127.5 * (fired / peaks).clip(-1, 1)).astype(np.uint8)
     filters = _filter_tiles(lab, layer, len(maps))
     tiles = np.concatenate([_scaled(filters[:, None]), _scaled(maps)], 1)
-    captions = [caption for neuron in range(len(maps)) for caption in (f"filter {neuron}", "clean", "noisy", "switched")]
+    captions = [
+        caption
+        for neuron in range(len(maps))
+        for caption in (f"filter {neuron}", "clean", "noisy", "switched")
+    ]
     return Pictures(f"Feature maps of {layer}", captions, tiles.reshape(-1, *tiles.shape[2:]), 8)
 
 

@@ -5,7 +5,9 @@ import numpy as np
 from engine.arrays import Floats
 
 
-def predicted_shift(clean: Floats, threshold: float, noise_mean: float, noise_variance: float) -> float:
+def predicted_shift(
+    clean: Floats, threshold: float, noise_mean: float, noise_variance: float
+) -> float:
     """How far noise moves the best threshold. NaN if the neuron always or never fires.
 
     S is the filter, scaled so that its response is the gap between the mean clean responses

@@ -64,7 +64,9 @@ class View:
     def with_threshold(self, edits: Edits, threshold: float, whole_layer: bool) -> Edits:
         """The edits that put this neuron's threshold there, alone or with all its layer in step."""
         offsets = self._offsets(edits)
-        offsets[slice(None) if whole_layer else self.neuron] += self.threshold_under(edits) - threshold
+        offsets[slice(None) if whole_layer else self.neuron] += (
+            self.threshold_under(edits) - threshold
+        )
         return with_set(edits, self.set_name, {self.layer: offsets})
 
     def _offsets(self, edits: Edits) -> Floats:
@@ -79,7 +81,9 @@ class Workbench:
         self._curve: tuple[object, dict[float, float]] = (None, {})
         self._example = self._steps = 0
 
-    def stream(self, scene: Scene, focus: Focus, moving: bool, steps: int = 0) -> Iterator[View | Wait]:
+    def stream(
+        self, scene: Scene, focus: Focus, moving: bool, steps: int = 0
+    ) -> Iterator[View | Wait]:
         """The view at once, then with its accuracy curve, then, if `moving`, digit after digit.
         `steps` counts the user's presses of Step."""
         sweep = Sweep(self._model, scene)
@@ -106,8 +110,17 @@ class Workbench:
 
     def _lab_for(self, scene: Scene) -> Lab:
         model = self._model
-        source = None if model.samples else (scene.source, scene.framing, scene.strokes, scene.pasted)
-        key = source, scene.noise, scene.seed, scene.sensor, scene.baseline, replace(scene.chosen(model), edits=())
+        source = (
+            None if model.samples else (scene.source, scene.framing, scene.strokes, scene.pasted)
+        )
+        key = (
+            source,
+            scene.noise,
+            scene.seed,
+            scene.sensor,
+            scene.baseline,
+            replace(scene.chosen(model), edits=()),
+        )
         if self._lab is None or self._lab[0] != key:
             self._lab = self._hypotheses = None  # frees the old sample before the new one is made
             self._lab = key, Lab(model, scene, *self._samples(scene))
@@ -122,7 +135,9 @@ class Workbench:
         cut = min(SAMPLE_SIZE, len(validation) // 2)
         return validation[:cut], validation[cut:]
 
-    def _neuron(self, lab: Lab, scene: Scene) -> tuple[str, Edits, panels.Hypotheses, dict[float, float]]:
+    def _neuron(
+        self, lab: Lab, scene: Scene
+    ) -> tuple[str, Edits, panels.Hypotheses, dict[float, float]]:
         layer, edits = list(self._model.layer_widths)[scene.layer], scene.chosen(self._model).edits
         key = self._lab and self._lab[0], layer, scene.neuron, lab.upstream(edits, layer)
         if self._hypotheses is None or self._hypotheses[0] != key:
@@ -141,7 +156,11 @@ class Workbench:
 
     def _fill_curve(self, lab: Lab, scene: Scene, focus: Focus) -> Iterator[View | Wait]:
         layer, edits, found, tried = self._neuron(lab, scene)
-        wanted = [at for at in found.edges[:: 3 if self._model.is_lenet else 10].tolist() if at not in tried]
+        wanted = [
+            at
+            for at in found.edges[:: 3 if self._model.is_lenet else 10].tolist()
+            if at not in tried
+        ]
         for threshold in wanted:
             offset = -threshold - lab.table_biases(layer)[scene.neuron]
             tried[threshold] = lab.accuracy(self._moved(lab, edits, layer, scene.neuron, offset))
@@ -153,15 +172,28 @@ class Workbench:
         layer, edits, found, tried = self._neuron(lab, scene)
         labels, truth, answers = self._model.labels, lab.sample.labels, lab.answers(edits)
         table_biases, offsets = lab.table_biases(layer), lab.offsets(edits, layer)
-        threshold, accuracy = -float(table_biases[scene.neuron] + offsets[scene.neuron]), lab.accuracy(edits)
+        threshold, accuracy = (
+            -float(table_biases[scene.neuron] + offsets[scene.neuron]),
+            lab.accuracy(edits),
+        )
         example = (self._example if focus.frozen is None else focus.frozen) % len(truth)
         classes = panels.shown_classes(lab, answers)
-        in_cell, cell_title = answers != truth, "mistakes. Click a cell of the matrix for its images."
+        in_cell, cell_title = (
+            answers != truth,
+            "mistakes; click a confusion cell for its own",
+        )
         if cell := focus.cell if focus.cell and max(focus.cell) < len(classes) else None:
             true, given = classes[list(cell)]
-            in_cell, cell_title = (truth == true) & (answers == given), f"of {labels[true]} read as {labels[given]}"
+            in_cell, cell_title = (
+                (truth == true) & (answers == given),
+                f"of {labels[true]} read as {labels[given]}",
+            )
         rows = np.flatnonzero(in_cell)[:MAX_CELL_IMAGES]
-        sample = "validation images" if self._model.samples else "views of the source, against the clean answers"
+        sample = (
+            "validation images"
+            if self._model.samples
+            else "views of the source, against the clean answers"
+        )
         return View(
             level=scene.level,
             edits=edits,
@@ -179,7 +211,9 @@ class Workbench:
             roc=panels.roc(found, threshold),
             curve=panels.accuracy_plot(lab, found, tried, threshold, accuracy),
             table=panels.table_picture(lab, layer),
-            confusion=panels.confusion([labels[index] for index in classes], classes, truth, answers),
+            confusion=panels.confusion(
+                [labels[index] for index in classes], classes, truth, answers
+            ),
             maps=panels.feature_maps(lab, layer, edits, example),
             example=example,
             example_images=np.stack([lab.sample.images[example], lab.noisy[example]]),

@@ -21,7 +21,9 @@ from engine.training.jobs import Job, Workshop, joint_set, plain_set
 from engine.training.joint import ADAPTIVE_SETS, covered_levels
 from engine.training.tuning import tune_table
 
-_UNREVERSED = {name: [span._replace(polarity=1) for span in spans] for name, spans in ADAPTIVE_SETS.items()}
+_UNREVERSED = {
+    name: [span._replace(polarity=1) for span in spans] for name, spans in ADAPTIVE_SETS.items()
+}
 _REVERSING = [name for name, spans in ADAPTIVE_SETS.items() if spans != _UNREVERSED[name]]
 
 
@@ -43,10 +45,14 @@ def ablation_rows(model: Model) -> dict[str, tuple[Model, Method]]:
         for name in names:
             part, device = f"ablation/{prefix}-{name}", model.sets[name].device
             sets[name] = LeNet.of(read_experiment(model, part, lambda part: part.tensors), device)
-            tables[name] = read_experiment(model, f"{part}-tables", partial(decode_tables, network=sets[name]))
+            tables[name] = read_experiment(
+                model, f"{part}-tables", partial(decode_tables, network=sets[name])
+            )
         return replace(model, sets=sets, tables=tables)
 
-    calibrated = replace(model, calibrator=read_experiment(model, "ablation/calibrator", decode_calibrator))
+    calibrated = replace(
+        model, calibrator=read_experiment(model, "ablation/calibrator", decode_calibrator)
+    )
     plain = swapped("plain", list(ADAPTIVE_SETS))
     return {
         "mixed-all": (model, Method("mixed-all")),
@@ -60,7 +66,9 @@ def ablation_rows(model: Model) -> dict[str, tuple[Model, Method]]:
 
 
 def _calibrator(shop: Workshop) -> Part:
-    return encode_calibrator(train_calibrator(shop.model(), Method("mixed-all"), shop.training, shop.recipe))
+    return encode_calibrator(
+        train_calibrator(shop.model(), Method("mixed-all"), shop.training, shop.recipe)
+    )
 
 
 def _tables_afterwards(name: str, shop: Workshop) -> Part:

@@ -29,7 +29,11 @@ def recipe_for(material: Material, steps: int | None, seed: int) -> Recipe:
 
 
 def train_model(
-    shop: Workshop, patterns: Sequence[str], clutter: Path | None, workers: int | None, progress: Progress
+    shop: Workshop,
+    patterns: Sequence[str],
+    clutter: Path | None,
+    workers: int | None,
+    progress: Progress,
 ) -> list[str]:
     """Makes the parts that match `patterns` and are not there yet, and returns their names."""
     jobs = model_jobs() + ([detector_job(clutter)] if clutter else [])
@@ -60,7 +64,11 @@ def open_workshop(folder: Path, material: Material, recipe: Recipe, device: str)
     claim_folder(folder, manifest)
     if material.test is not None:
         splits = {"test": material.test[:10_000], "validation": shop.validation[:2000]}
-        samples = {f"{name}/{field}": torch.tensor(values) for name, split in splits.items() for field, values in vars(split).items()}
+        samples = {
+            f"{name}/{field}": torch.tensor(values)
+            for name, split in splits.items()
+            for field, values in vars(split).items()
+        }
         shop.write("samples", Part(samples, {}))
     return shop
 

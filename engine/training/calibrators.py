@@ -49,7 +49,9 @@ def train_calibrator(model: Model, method: Method, data: Dataset, recipe: Recipe
     strange = data[rng.integers(len(data), size=recipe.share(25))]
     groups = np.array_split(strange.images, max(1, len(strange) // _GROUP))
     strange = Dataset(np.concatenate([_distorted(group, rng) for group in groups]), strange.labels)
-    familiar = draw(data[rng.integers(len(data), size=len(strange))], covered_spans(model.ranges), rng)
+    familiar = draw(
+        data[rng.integers(len(data), size=len(strange))], covered_spans(model.ranges), rng
+    )
     strange_features, familiar_features = describe(strange.images), describe(familiar.noisy)
 
     network = Perceptron.random(strange_features.values, [*WIDTHS, 2 + len(anchors)], recipe.seed)

@@ -52,12 +52,16 @@ def train_detector(data: Dataset, clutter: Sequence[Picture], recipe: Recipe) ->
     def loss(chosen: Ints) -> Tensor:
         down, across = rng.integers(-1, 2, 2).tolist()
         odds = network.log_odds(patches[chosen].float().roll((down, across), (2, 3)))
-        losses = functional.binary_cross_entropy_with_logits(odds, is_digit[chosen], reduction="none")
+        losses = functional.binary_cross_entropy_with_logits(
+            odds, is_digit[chosen], reduction="none"
+        )
         last_loss[chosen[HALF_BATCH:] - len(digits)] = losses[HALF_BATCH:].detach().numpy()
         return losses.mean()
 
     parameters = network.tensors.values()
-    finish(descend(parameters, loss, rows(), recipe.share(0.75), recipe.peak_rate, recipe.weight_decay))
+    finish(
+        descend(parameters, loss, rows(), recipe.share(0.75), recipe.peak_rate, recipe.weight_decay)
+    )
     return rounded(network.tensors)
 
 
@@ -72,4 +76,6 @@ def _scenes(
             top, left = (rng.random(2) * (np.array(photo.shape[:2]) - (height, width))).astype(int)
             crop = photo[top : top + height, left : left + width][:, :: rng.choice([1, -1])]
             factor = rng.uniform(150, 640) / max(height, width)
-            yield Staged(resized(np.ascontiguousarray(crop), width * factor, height * factor), [], [])
+            yield Staged(
+                resized(np.ascontiguousarray(crop), width * factor, height * factor), [], []
+            )

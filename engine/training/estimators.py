@@ -41,7 +41,9 @@ def random_rows(count: int, seed: int) -> Iterator[Ints]:
         yield rng.integers(count, size=BATCH)
 
 
-def train_estimator(data: Dataset, tops: Mapping[str, float], recipe: Recipe, count: int) -> Estimator:
+def train_estimator(
+    data: Dataset, tops: Mapping[str, float], recipe: Recipe, count: int
+) -> Estimator:
     """`tops` has each kind's highest level, and `count` is how many noisy images to learn from."""
     rng = seeded(recipe.seed, "estimator")
     kinds, spans = tuple(tops), covered_spans(tops)
@@ -49,7 +51,9 @@ def train_estimator(data: Dataset, tops: Mapping[str, float], recipe: Recipe, co
     parts = []
     for chosen in np.array_split(rng.integers(len(data), size=count), -(-count // at_once)):
         drawn = draw(data[chosen], spans, rng)
-        parts.append((describe(drawn.noisy).values, *map(torch.from_numpy, (drawn.span, drawn.level))))
+        parts.append(
+            (describe(drawn.noisy).values, *map(torch.from_numpy, (drawn.span, drawn.level)))
+        )
     features, span, level = map(torch.cat, zip(*parts))
     kind = torch.tensor([kinds.index(span.kind) for span in spans])[span]
     share = level / torch.tensor(list(tops.values()))[kind]

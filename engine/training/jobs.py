@@ -10,6 +10,7 @@ from torch.nn import functional
 
 from engine import autoencoder
 from engine.autoencoder import Autoencoder
+from engine.errors import UserError
 from engine.lenet import LeNet, as_input, random_tensors
 from engine.methods import Method, switched
 from engine.mnist import Dataset
@@ -24,13 +25,12 @@ from engine.model_files import (
 from engine.noise import Noise, seeded
 from engine.noise_kinds import KINDS
 from engine.parts import Part, part_path, read_part, write_part
-from engine.errors import UserError
 from engine.sources.folders import list_files
 from engine.sources.reading import read_ahead
-from engine.training.detectors import train_detector
 from engine.tables import SetTables, TableKey
 from engine.training import switch_points
 from engine.training.calibrators import train_calibrator
+from engine.training.detectors import train_detector
 from engine.training.estimators import train_estimator
 from engine.training.joint import ADAPTIVE_SETS, covered_levels, train_jointly
 from engine.training.recipe import Batch, Recipe, Span, batches, descend, finish, rounded
@@ -167,7 +167,9 @@ def _with_polarities(network: LeNet, tables: SetTables, shop: Workshop) -> SetTa
 
 def _estimator(shop: Workshop) -> Part:
     tops = {kind.name: kind.top for kind in KINDS.values()}
-    return encode_estimator(train_estimator(shop.training, tops, shop.recipe, shop.recipe.share(60)))
+    return encode_estimator(
+        train_estimator(shop.training, tops, shop.recipe, shop.recipe.share(60))
+    )
 
 
 def _calibrator(shop: Workshop) -> Part:

@@ -39,13 +39,17 @@ def read_material(folder: Path, names: Sequence[str], seed: int, progress: Progr
         if find_file(folder, "t10k", "images"):
             test = read_split(folder, "t10k")
             if test.classes > data.classes:
-                raise UserError(f"The test files in {folder} have labels that the training files lack.")
+                raise UserError(
+                    f"The test files in {folder} have labels that the training files lack."
+                )
     else:
         data, found = _read_folders(folder, progress)
     labels = _named(found, names)
     counts = np.bincount(data.labels, minlength=len(labels))
     if not 2 <= np.count_nonzero(counts) <= MAX_CLASSES:
-        raise UserError(f"Training needs 2 to {MAX_CLASSES:,} classes; {folder} has {np.count_nonzero(counts)}.")
+        raise UserError(
+            f"Training needs 2 to {MAX_CLASSES:,} classes; {folder} has {np.count_nonzero(counts)}."
+        )
     if small := [label for label, count in zip(labels, counts) if 0 < count < MIN_CLASS]:
         raise UserError(f"The class '{small[0]}' has fewer than {MIN_CLASS} readable images.")
     data = _evenly_mixed(data, seed)
@@ -63,7 +67,9 @@ def _read_folders(folder: Path, progress: Progress) -> tuple[Dataset, list[str]]
     found = class_folders(folder)
     progress.begin("Reading images", len(found.paths))
     images, classes = [], []
-    for name, result in zip(found.classes, read_ahead(found.paths, Resize(SIDE, SIDE, colour=False))):
+    for name, result in zip(
+        found.classes, read_ahead(found.paths, Resize(SIDE, SIDE, colour=False))
+    ):
         if isinstance(result, UserError):
             progress.warn(str(result))
         else:

@@ -16,7 +16,7 @@ from engine.estimator import Estimator
 from engine.mnist import Dataset
 from engine.model import Model
 from engine.network import Network
-from engine.noise import check_noise, corrupt, noise_kind, seeded, Noise
+from engine.noise import Noise, check_noise, corrupt, noise_kind, seeded
 from engine.progress import Progress
 from engine.tables import BiasTable
 from engine.training.estimators import train_estimator
@@ -39,7 +39,7 @@ VIEWS_EACH = 4
 class Tuning:
     steps: int = 200  # for each row, on average; rows in heavier noise get more
     batch: int = 16
-    rate: float = 0.01
+    rate: float = 0.006
     # Softened answers also say which wrong classes are near, which few pictures need badly.
     temperature: float = 2.0
     seed: int = 0
@@ -63,7 +63,9 @@ def views_of(model: Model, pictures: Iterator[Picture], count: int, seed: int) -
         for view in range(each)
     ]
     if len(views) < each * MIN_PICTURES:
-        raise UserError(f"Tuning needs {MIN_PICTURES} or more pictures; {len(views) // each} were read.")
+        raise UserError(
+            f"Tuning needs {MIN_PICTURES} or more pictures; {len(views) // each} were read."
+        )
     return np.stack(views)
 
 
@@ -77,7 +79,13 @@ def clean_answers(network: Network, views: Images, tuning: Tuning, progress: Pro
 
 
 def tune_rows(
-    network: Network, views: Images, targets: Tensor, kind: str, levels: Sequence[float], tuning: Tuning, progress: Progress
+    network: Network,
+    views: Images,
+    targets: Tensor,
+    kind: str,
+    levels: Sequence[float],
+    tuning: Tuning,
+    progress: Progress,
 ) -> BiasTable:
     """Each row starts from the one before."""
     shares = 2 * np.arange(1, len(levels) + 1) / (len(levels) + 1)
@@ -86,7 +94,9 @@ def tune_rows(
     rng = seeded(tuning.seed, kind)
     rows: list[Mapping[str, Floats]] = [network.biases]
     for level, steps in zip(levels, row_steps):
-        biases = {name: torch.tensor(bias, device=network.device) for name, bias in rows[-1].items()}
+        biases = {
+            name: torch.tensor(bias, device=network.device) for name, bias in rows[-1].items()
+        }
 
         def loss(chosen: Ints, level: float = level, biases: dict[str, Tensor] = biases) -> Tensor:
             logits = network.tunable_logits(corrupt(views[chosen], kind, level, rng), biases, 1)

@@ -77,7 +77,11 @@ def _write(
             top = start[1] + row * size * line_gap + rng.normal(0, 0.05 * size)
             box = Box(int(left), int(top), int(left) + glyph.shape[1], int(top) + glyph.shape[0])
             left += glyph.shape[1] + gap * size
-            if top >= 0 and box.right <= min(area.right, shape[1]) and box.bottom <= min(area.bottom, shape[0]):
+            if (
+                top >= 0
+                and box.right <= min(area.right, shape[1])
+                and box.bottom <= min(area.bottom, shape[0])
+            ):
                 spot = ink[int(box.top) : int(box.bottom), int(box.left) : int(box.right)]
                 np.maximum(spot, glyph, out=spot)
                 boxes.append(box)
@@ -85,14 +89,18 @@ def _write(
     return ink, boxes, labels
 
 
-def _glyph(image: Picture, label: int, size: float, pen: float, tilt: float, rng: Generator) -> Floats:
+def _glyph(
+    image: Picture, label: int, size: float, pen: float, tilt: float, rng: Generator
+) -> Floats:
     large = np.pad(cv2.GaussianBlur(resized(image, 112, 112), (0, 0), 2), 24)
     path = skeletonize(large > large.max() * 0.45).view(np.uint8)
     if label == 1 and rng.random() < 0.5:  # MNIST has few of the continental 1s and 7s
         path[:] = 0
         tip = np.array([rng.uniform(85, 100), 40])
-        flag = tip + (-rng.uniform(15, 45), rng.uniform(15, 65))
-        cv2.polylines(path, [np.array([flag, tip, (rng.uniform(75, 100), 120)], np.int32)], False, (1,))
+        flag = np.add(tip, (-rng.uniform(15, 45), rng.uniform(15, 65)))
+        cv2.polylines(
+            path, [np.array([flag, tip, (rng.uniform(75, 100), 120)], np.int32)], False, (1,)
+        )
         if rng.random() < 0.2:
             cv2.line(path, (62, 120), (112, 119), (1,))
     elif label == 7 and rng.random() < 0.5 and path[85].any():
@@ -163,7 +171,9 @@ def _print_marks(marks: Picture, size: float, rng: Generator) -> None:
         line(at, at + rng.normal(0, 0.03 * size, 2), rng.uniform(0.2, 1), int(rng.integers(1, 3)))
     for _ in range(rng.integers(3)):
         at = rng.random(2) * (width, height)
-        line(at, at + rng.normal(0, 0.4 * width, 2), rng.uniform(0.02, 0.14), int(rng.integers(1, 7)))
+        line(
+            at, at + rng.normal(0, 0.4 * width, 2), rng.uniform(0.02, 0.14), int(rng.integers(1, 7))
+        )
 
 
 def _in_room(sheet: Floats, area: Box, room: Picture, rng: Generator) -> Floats:
@@ -189,7 +199,9 @@ def _photograph(pixels: Floats, shadows: bool, rng: Generator) -> Picture:
         if rng.random() < 0.4:
             edge = smooth_field((1, height, width), 3, rng)[0] - 0.5
             light *= 1 - rng.uniform(0.1, 0.5) * np.clip(edge * rng.uniform(5, 80), 0, 1)
-    pixels = cv2.GaussianBlur(pixels * light * rng.uniform(0.6, 1.15), (0, 0), rng.uniform(0.3, 1.2))
+    pixels = cv2.GaussianBlur(
+        pixels * light * rng.uniform(0.6, 1.15), (0, 0), rng.uniform(0.3, 1.2)
+    )
     grain = rng.exponential(0.01) * rng.standard_normal((height, width, 1), np.float32)
     picture = (np.clip(pixels + grain, 0, 1) * 255).astype(np.uint8)
     _, packed = cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(40, 96))])

@@ -44,7 +44,9 @@ def best_steps(levels: Sequence[float], curves: Mapping[Value, Floats]) -> Steps
     if cut in (0, len(levels)):
         return Steps((), (values[cut == 0],))
     part = lead[cut - 1] / (lead[cut - 1] - lead[cut])
-    return Steps((round(float(levels[cut - 1] + part * (levels[cut] - levels[cut - 1])), 3),), values)
+    return Steps(
+        (round(float(levels[cut - 1] + part * (levels[cut] - levels[cut - 1])), 3),), values
+    )
 
 
 def choose_between(

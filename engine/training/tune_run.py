@@ -16,7 +16,14 @@ from engine.progress import Progress
 from engine.sources.folders import list_files
 from engine.sources.reading import read_ahead
 from engine.tables import SetTables, TableKey
-from engine.training.pretrained import MAX_VIEWS, Tuning, clean_answers, estimator_for, tune_rows, views_of
+from engine.training.pretrained import (
+    MAX_VIEWS,
+    Tuning,
+    clean_answers,
+    estimator_for,
+    tune_rows,
+    views_of,
+)
 
 Levels = Mapping[str, Sequence[float]]
 
@@ -40,7 +47,12 @@ def folder_views(model: Model, folder: Path, seed: int, progress: Progress) -> I
 
 
 def tune_model(
-    model: Model, views: Images, levels: Levels, tuning: Tuning, progress: Progress, done: SetTables | None = None
+    model: Model,
+    views: Images,
+    levels: Levels,
+    tuning: Tuning,
+    progress: Progress,
+    done: SetTables | None = None,
 ) -> Iterator[Model]:
     """Yields the model after each noise kind, and last with its estimator too."""
     network, tables = model.sets["zero"], dict(done.tables if done else {})
@@ -49,15 +61,21 @@ def tune_model(
         progress.begin("Answers on clean pictures", len(views))
         targets = clean_answers(network, views, tuning, progress)
     for kind in kinds:
-        tables[TableKey(kind, 2, 1)] = tune_rows(network, views, targets, kind, levels[kind], tuning, progress)
+        tables[TableKey(kind, 2, 1)] = tune_rows(
+            network, views, targets, kind, levels[kind], tuning, progress
+        )
         yield replace(model, tables={"zero": SetTables(dict(tables))})
     progress.begin("Training the estimator", 1)
-    estimator = estimator_for(views, {kind: max(rows) for kind, rows in levels.items()}, tuning.seed)
+    estimator = estimator_for(
+        views, {kind: max(rows) for kind, rows in levels.items()}, tuning.seed
+    )
     progress.advance()
     yield replace(model, tables={"zero": SetTables(tables)}, estimator=estimator)
 
 
-def tune_into(folder: Path, model: Model, views: Images, levels: Levels, tuning: Tuning, progress: Progress) -> None:
+def tune_into(
+    folder: Path, model: Model, views: Images, levels: Levels, tuning: Tuning, progress: Progress
+) -> None:
     network = model.sets["zero"]
     manifest = {
         "preparation": "pretrained",

@@ -73,7 +73,9 @@ def tune_table(
             biases["conv1"] += response_before - response
             drawn = batches(data, [Span(home.kind, level, level)], recipe.batch, rng)
             feed = ((batch.noisy, batch.labels) for batch in drawn)
-            finish(tune_biases(network, biases, polarity, feed, recipe.share(TUNING_SHARE), rate, own))
+            finish(
+                tune_biases(network, biases, polarity, feed, recipe.share(TUNING_SHARE), rate, own)
+            )
         rows[row] = biases, response
 
     def column(name: str) -> Floats:

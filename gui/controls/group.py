@@ -33,4 +33,6 @@ class Group(QWidget):
         for name, widget in self.optional.items():
             tip = self._tips.setdefault(name, widget.toolTip())
             widget.setEnabled(name not in reasons)
-            widget.setToolTip(plain_tip(f"Does not apply: {reasons[name]}") if name in reasons else tip)
+            widget.setToolTip(
+                plain_tip(f"Does not apply: {reasons[name]}") if name in reasons else tip
+            )

@@ -23,14 +23,25 @@ class MethodControls(Group):
             lambda biases: self._change(biases=biases),
             {name: name for name in ("off", "nearest", "interpolated")},
         )
-        self.layers = Choice("Which convolution layers switch their biases.", lambda layers: self._change(layers=layers))
+        self.layers = Choice(
+            "Which convolution layers switch their biases.",
+            lambda layers: self._change(layers=layers),
+        )
         self.reversal = Choice(
             "Flip the first layer's tests, for a background that is brighter than the digit.",
             lambda reversal: self._change(reversal=reversal),
             {name: name for name in ("auto", "on", "off")},
         )
-        self.extrapolate = check("Extrapolate", "Past the table's end, go on in a straight line instead of holding its last row.", lambda on: self._change(extrapolate=on))
-        self.calibrate = check("Self-calibrate", "In noise that no table covers, set thresholds, polarity and gain from the frames.", lambda on: self._change(calibrate=on))
+        self.extrapolate = check(
+            "Extrapolate",
+            "Past the table's end, go on in a straight line instead of holding its last row.",
+            lambda on: self._change(extrapolate=on),
+        )
+        self.calibrate = check(
+            "Self-calibrate",
+            "In noise that no table covers, set thresholds, polarity and gain from the frames.",
+            lambda on: self._change(calibrate=on),
+        )
         for label, field in (
             ("Preset", self.method),
             ("Set", self.sets),
@@ -41,7 +52,10 @@ class MethodControls(Group):
             ("", self.calibrate),
         ):
             self.add(label, field)
-        self.optional = {name: getattr(self, name) for name in ("biases", "layers", "reversal", "extrapolate", "calibrate")}
+        self.optional = {
+            name: getattr(self, name)
+            for name in ("biases", "layers", "reversal", "extrapolate", "calibrate")
+        }
 
     def sync(self) -> None:
         model = self.state.model
@@ -49,7 +63,9 @@ class MethodControls(Group):
         names = {name: name for name in dict.fromkeys([*model.method_names, method.name])}
         self.method.offer(names, {name: preset.summary for name, preset in PRESETS.items()})
         self.method.select(method.name)
-        self.sets.offer({name: f"auto: {name}" for name in model.plans} | {name: name for name in model.sets})
+        self.sets.offer(
+            {name: f"auto: {name}" for name in model.plans} | {name: name for name in model.sets}
+        )
         self.sets.select(method.sets)
         self.biases.select(method.biases)
         self.layers.offer({1: "first", 2: "both" if model.is_lenet else "all"})

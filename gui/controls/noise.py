@@ -24,8 +24,14 @@ class NoiseControls(Group):
         self.slider.setToolTip(plain_tip("How much noise. The keys [ and ] also move it."))
         self.slider.valueChanged.connect(lambda value: self._set_level(value / _STEPS))
         self.level = Number("The level, as a number.", self._set_level)
-        self.sweep = check("Sweep the level", "Move the level up and down its range.", lambda on: state.update(sweep=on))
-        self.second = Choice("A second noise, applied after the first.", lambda kind: self._choose_kind(1, kind))
+        self.sweep = check(
+            "Sweep the level",
+            "Move the level up and down its range.",
+            lambda on: state.update(sweep=on),
+        )
+        self.second = Choice(
+            "A second noise, applied after the first.", lambda kind: self._choose_kind(1, kind)
+        )
         self.second_level = Number("The second noise's level.", self._set_second_level)
         self.place = Choice(
             "After preparation is the paper's setting. On the frame, noise can also hide the digit from the finder.",
@@ -38,14 +44,20 @@ class NoiseControls(Group):
             self._choose_sensor,
             {"measured": "measured", "true": "sensor", "wrong": "wrong"},
         )
-        self.reading = Number("What the wrong sensor says.", lambda level: state.update(sensor=Sensor(level)))
+        self.reading = Number(
+            "What the wrong sensor says.", lambda level: state.update(sensor=Sensor(level))
+        )
         self.add("Kind", self.kind)
         self.add("Level", row((self.slider, 1), self.level, spacing=4))
         self.add("", self.sweep)
         self.add("Then", row((self.second, 1), self.second_level, spacing=4))
         self.add("Inject", self.place)
         self.add("Level from", row((self.sensor, 1), self.reading, spacing=4))
-        self.optional = {"second level": self.second_level, "on_frame": self.place, "reading": self.reading}
+        self.optional = {
+            "second level": self.second_level,
+            "on_frame": self.place,
+            "reading": self.reading,
+        }
 
     def nudge(self, direction: int) -> None:
         self.slider.setValue(self.slider.value() + 5 * direction)
@@ -61,12 +73,18 @@ class NoiseControls(Group):
             self.slider.setValue(round(first.level * _STEPS))
         self.level.display(first.level, 0, KINDS[first.kind].top)
         self.sweep.setChecked(scene.sweep)
-        self.second.offer({None: "nothing"} | {kind: kind for kind in kinds_for(model, second=True)}, tips)
+        self.second.offer(
+            {None: "nothing"} | {kind: kind for kind in kinds_for(model, second=True)}, tips
+        )
         self.second.select(second and second.kind)
-        self.second_level.display(second.level if second else 0, 0, KINDS[(second or first).kind].top)
+        self.second_level.display(
+            second.level if second else 0, 0, KINDS[(second or first).kind].top
+        )
         self.place.select(scene.framing.on_frame)
         reading = scene.sensor.reading if scene.sensor else None
-        self.sensor.select("measured" if not scene.sensor else "true" if reading is None else "wrong")
+        self.sensor.select(
+            "measured" if not scene.sensor else "true" if reading is None else "wrong"
+        )
         self.reading.display(reading or 0, 0, MAX_READING)
 
     def _choose_kind(self, position: int, kind: str | None) -> None:
@@ -81,4 +99,6 @@ class NoiseControls(Group):
         self.state.update(noise=(first, Noise(second.kind, level)))
 
     def _choose_sensor(self, mode: str) -> None:
-        self.state.update(sensor={"true": Sensor(), "wrong": Sensor(self.state.scene.level)}.get(mode))
+        self.state.update(
+            sensor={"true": Sensor(), "wrong": Sensor(self.state.scene.level)}.get(mode)
+        )

@@ -16,14 +16,32 @@ class Controls(QScrollArea):
     def __init__(self, state: State, documents: Documents) -> None:
         super().__init__(widgetResizable=True)
         self._state = state
-        self.source, self.noise, self.method = SourceControls(state, documents), NoiseControls(state), MethodControls(state)
-        self.pause = button("Pause", "Stop or resume the stream (P).", lambda: state.set_paused(not state.paused))
+        self.source, self.noise, self.method = (
+            SourceControls(state, documents),
+            NoiseControls(state),
+            MethodControls(state),
+        )
+        self.pause = button(
+            "Pause", "Stop or resume the stream (P).", lambda: state.set_paused(not state.paused)
+        )
         self.step = button("Step", "Pause, and take one step (N).", state.step)
         self.reset = button("Reset", "Clear the results and start again (R).", state.reset_results)
-        self.tour = button("Take the tour", "Six scenes that tell the story. PageDown and PageUp step through them.", lambda: documents.tour(1))
+        self.tour = button(
+            "Take the tour",
+            "Six scenes that tell the story. PageDown and PageUp step through them.",
+            lambda: documents.tour(1),
+        )
         for each in (self.pause, self.step, self.reset):
             each.setMinimumWidth(40)
-        content = column(self.source, self.noise, self.method, row(self.pause, self.step, self.reset), None, self.tour, spacing=10)
+        content = column(
+            self.source,
+            self.noise,
+            self.method,
+            row(self.pause, self.step, self.reset),
+            None,
+            self.tour,
+            spacing=10,
+        )
         content.setContentsMargins(0, 4, 6, 0)
         self.setWidget(holding(content))
         self.setFrameShape(QFrame.Shape.NoFrame)

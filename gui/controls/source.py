@@ -19,7 +19,10 @@ class SourceControls(Group):
         super().__init__(state, "Source")
         self._documents, self._lister = documents, Worker(self)
         self._cameras: dict[int, str] = {}
-        self.source = Choice("What to stream. You can also drop a file on the window, or paste an image.", self._choose)
+        self.source = Choice(
+            "What to stream. You can also drop a file on the window, or paste an image.",
+            self._choose,
+        )
         self.source.highlighted.connect(self.list_cameras)
         self.preparation = Choice(
             "Redraw turns each digit into one like MNIST's. Real light only crops and resizes, so the "
@@ -27,7 +30,11 @@ class SourceControls(Group):
             lambda mode: state.update(preparation=mode),
             {"auto": "find and redraw", "light": "real light", "raw": "whole frame"},
         )
-        self.mirror = check("Mirror the preview", "The network still sees the frame the right way round.", lambda on: state.update(mirror=on))
+        self.mirror = check(
+            "Mirror the preview",
+            "The network still sees the frame the right way round.",
+            lambda on: state.update(mirror=on),
+        )
         self.add("Images", self.source)
         self.add("Prepare", self.preparation)
         self.add("", self.mirror)
@@ -36,17 +43,23 @@ class SourceControls(Group):
 
     def list_cameras(self) -> None:
         if not self._lister.busy:
-            self._lister.start(Job(lambda _: [camera.list_cameras()], self.state.complain, self._show_cameras))
+            self._lister.start(
+                Job(lambda _: [camera.list_cameras()], self.state.complain, self._show_cameras)
+            )
 
     def sync(self) -> None:
         model, scene = self.state.model, self.state.scene
         options: dict[object, str] = {}
         if model.samples:
             options[TEST_SET] = "MNIST test set" if model.reads_digits else "test images"
-        options |= {f"{CAMERA}:{index}": name for index, name in (self._cameras or {0: "camera"}).items()}
+        options |= {
+            f"{CAMERA}:{index}": name for index, name in (self._cameras or {0: "camera"}).items()
+        }
         options[PAD] = "drawing pad"
         current = scene.source if scene.camera_index is None else f"{CAMERA}:{scene.camera_index}"
-        options.setdefault(current, "pasted image" if current == PASTED else Path(current).name or current)
+        options.setdefault(
+            current, "pasted image" if current == PASTED else Path(current).name or current
+        )
         self.source.offer(options | {_FILE: "image or video…", _FOLDER: "folder…"})
         if not self.source.view().isVisible():
             self.source.select(current)

@@ -12,13 +12,22 @@ class ComparisonBar(QWidget):
     def __init__(self, state: State) -> None:
         super().__init__()
         self._state = state
-        self.baseline = Choice("Auto is the strongest fixed network for this noise.", lambda name: state.update(baseline=name))
+        self.baseline = Choice(
+            "Auto is the strongest fixed network for this noise.",
+            lambda name: state.update(baseline=name),
+        )
         self.baseline.setMinimumContentsLength(11)
         self.others = QMenu(self)
         self.others.aboutToShow.connect(self._fill_menu)
-        more = QPushButton("Also plot", toolTip=plain_tip("More methods, on the same noisy images."))
+        more = QPushButton(
+            "Also plot", toolTip=plain_tip("More methods, on the same noisy images.")
+        )
         more.setMenu(self.others)
-        self.difference = check("Difference", "Plot each method's lead over the baseline.", lambda on: state.update(difference=on))
+        self.difference = check(
+            "Difference",
+            "Plot each method's lead over the baseline.",
+            lambda on: state.update(difference=on),
+        )
         self.setLayout(row(Line("Baseline", elided=False), self.baseline, more, self.difference))
         state.changed.connect(self._sync)
         self._sync()
@@ -26,15 +35,22 @@ class ComparisonBar(QWidget):
     def _sync(self) -> None:
         model, scene = self._state.model, self._state.scene
         automatic = model.baseline_for([noise.kind for noise in scene.noise])
-        self.baseline.offer({None: f"auto: {automatic}"} | {name: name for name in model.method_names})
+        self.baseline.offer(
+            {None: f"auto: {automatic}"} | {name: name for name in model.method_names}
+        )
         self.baseline.select(scene.baseline)
         self.difference.setChecked(scene.difference)
 
     def _fill_menu(self) -> None:
         state = self._state
         self.others.clear()
-        entries = [("ours, with its biases off", state.scene.show_unswitched, self._toggle_unswitched)]
-        entries += [(name, name in state.scene.others, partial(self._toggle, name)) for name in state.model.method_names]
+        entries = [
+            ("ours, with its biases off", state.scene.show_unswitched, self._toggle_unswitched)
+        ]
+        entries += [
+            (name, name in state.scene.others, partial(self._toggle, name))
+            for name in state.model.method_names
+        ]
         for text, checked, slot in entries:
             action = self.others.addAction(text, slot)
             action.setCheckable(True)
@@ -45,4 +61,8 @@ class ComparisonBar(QWidget):
 
     def _toggle(self, name: str) -> None:
         others = self._state.scene.others
-        self._state.update(others=tuple(other for other in others if other != name) if name in others else (*others, name))
+        self._state.update(
+            others=tuple(other for other in others if other != name)
+            if name in others
+            else (*others, name)
+        )

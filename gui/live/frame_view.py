@@ -35,7 +35,11 @@ class FrameView(PictureView):
             super().paint(painter)
             return
         scene = self._state.scene
-        draw_picture(painter, self.target, self.image.flipped(Qt.Orientation.Horizontal) if self._mirrored else self.image)
+        draw_picture(
+            painter,
+            self.target,
+            self.image.flipped(Qt.Orientation.Horizontal) if self._mirrored else self.image,
+        )
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if self._is_pad:
             self._draw_strokes(painter)
@@ -43,9 +47,15 @@ class FrameView(PictureView):
             painter.setPen(QPen(QColor(WRONG), 2, Qt.PenStyle.DashLine))
             painter.drawRect(self._rect_of(region))
         painter.setFont(scaled_font(self, 0.9, bold=True))
-        side, width, height = painter.fontMetrics().height(), self.image.width(), self.image.height()
+        side, width, height = (
+            painter.fontMetrics().height(),
+            self.image.width(),
+            self.image.height(),
+        )
         for box, text in self.boxes:
-            place = self._rect_of(Box(box.left / width, box.top / height, box.right / width, box.bottom / height))
+            place = self._rect_of(
+                Box(box.left / width, box.top / height, box.right / width, box.bottom / height)
+            )
             painter.setPen(QPen(QColor(_FOUND), 1.5))
             painter.drawRect(place)
             tag = QRectF(place.left(), max(place.top() - side, 0), 0.8 * side, side)
@@ -76,7 +86,14 @@ class FrameView(PictureView):
     def _draw_strokes(self, painter: QPainter) -> None:
         """Drawn here too, so that the ink never lags behind the hand."""
         width = pad.PEN * self.target.width() / pad.WIDTH
-        painter.setPen(QPen(QColor(pad.INK, pad.INK, pad.INK), width, c=Qt.PenCapStyle.RoundCap, j=Qt.PenJoinStyle.RoundJoin))
+        painter.setPen(
+            QPen(
+                QColor(pad.INK, pad.INK, pad.INK),
+                width,
+                c=Qt.PenCapStyle.RoundCap,
+                j=Qt.PenJoinStyle.RoundJoin,
+            )
+        )
         strokes = [*self._state.scene.strokes[-1:] * (not self._state.scene.on_frame), self._path]
         for stroke in filter(None, strokes):
             painter.drawPolyline(QPolygonF([self._point_of(*point) for point in stroke]))
@@ -88,17 +105,30 @@ class FrameView(PictureView):
         if not self._path:
             return None
         (left, right), (top, bottom) = map(sorted, zip(self._path[0], self._path[-1]))
-        return Box(left, top, right, bottom) if min(right - left, bottom - top) > _SMALLEST_REGION else None
+        return (
+            Box(left, top, right, bottom)
+            if min(right - left, bottom - top) > _SMALLEST_REGION
+            else None
+        )
 
     def _share_of(self, point: QPointF) -> tuple[float, float]:
         target = self.target
-        x, y = (point.x() - target.left()) / target.width(), (point.y() - target.top()) / target.height()
-        x, y = (round(min(max(value, 0.0), 1.0), 3) for value in (1 - x if self._mirrored else x, y))
+        x, y = (
+            (point.x() - target.left()) / target.width(),
+            (point.y() - target.top()) / target.height(),
+        )
+        x, y = (
+            round(min(max(value, 0.0), 1.0), 3) for value in (1 - x if self._mirrored else x, y)
+        )
         return x, y
 
     def _point_of(self, x: float, y: float) -> QPointF:
         target = self.target
-        return target.topLeft() + QPointF((1 - x if self._mirrored else x) * target.width(), y * target.height())
+        return target.topLeft() + QPointF(
+            (1 - x if self._mirrored else x) * target.width(), y * target.height()
+        )
 
     def _rect_of(self, box: Box) -> QRectF:
-        return QRectF(self._point_of(box.left, box.top), self._point_of(box.right, box.bottom)).normalized()
+        return QRectF(
+            self._point_of(box.left, box.top), self._point_of(box.right, box.bottom)
+        ).normalized()

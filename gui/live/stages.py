@@ -17,11 +17,15 @@ class Stages(QWidget):
         super().__init__()
         self._state = state
         self.frame, self.clean, self.noisy = FrameView(state), PictureView(), PictureView()
-        self.frame.setToolTip(plain_tip("Drag to read only a region, or to write on the pad. A right click clears."))
+        self.frame.setToolTip(
+            plain_tip("Drag to read only a region, or to write on the pad. A right click clears.")
+        )
         self.verdicts = VerdictView(), VerdictView()
         self.titles = [Line(bold=True, centred=True) for _ in range(5)]
         views = (self.frame, self.clean, self.noisy, *self.verdicts)
-        self._columns = [holding(column(title, (view, 1), spacing=2)) for title, view in zip(self.titles, views)]
+        self._columns = [
+            holding(column(title, (view, 1), spacing=2)) for title, view in zip(self.titles, views)
+        ]
         self._row = row(*zip(self._columns, (17, 10, 10, 12, 12)), spacing=8)
         self.setLayout(self._row)
 
@@ -40,9 +44,15 @@ class Stages(QWidget):
 
         names = snapshot.names[:2] if snapshot else ["", ""]
         for index, (view, name) in enumerate(zip(self.verdicts, names)):
-            view.show_verdict(shown.verdicts[index] if shown and shown.verdicts else None, colour_of(name))
+            view.show_verdict(
+                shown.verdicts[index] if shown and shown.verdicts else None, colour_of(name)
+            )
         frame = "Drawing pad" if scene.source == PAD else (shown and shown.name) or "Frame"
-        label = f"Input: {shown.target}" if snapshot and snapshot.labelled and shown and shown.target else "Network input"
+        label = (
+            f"Input: {shown.target}"
+            if snapshot and snapshot.labelled and shown and shown.target
+            else "Network input"
+        )
         untouched = names[1] == "zero" and not state.model.is_lenet
         titles = [
             frame + " (held)" * state.cues.hold + " + noise" * scene.framing.on_frame,

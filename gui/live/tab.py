@@ -22,17 +22,36 @@ class LiveTab(QWidget):
         super().__init__()
         self._state, self._runner = state, runner
         self._last: Snapshot | None = None
-        self.trouble, self.stages, self.strip = Banner(WRONG), Stages(state), Tiles(2.6, marked=True)
-        self.strip.setToolTip(plain_tip("Recent images, newest first. Below each: our answer, then the baseline's. Mistakes are filled in."))
+        self.trouble, self.stages, self.strip = (
+            Banner(WRONG),
+            Stages(state),
+            Tiles(2.6, marked=True),
+        )
+        self.strip.setToolTip(
+            plain_tip(
+                "Recent images, newest first. Below each: our answer, then the baseline's. Mistakes are filled in."
+            )
+        )
         self.scores, self.comparison = Legend(1.15, bold=True), ComparisonBar(state)
         self.scores.setToolTip(plain_tip("Each method's score at the current level."))
-        self.over_time, self.levels = LinePlot("Accuracy over time", x_axis=False), LinePlot("Level over time", legend=True)
+        self.over_time, self.levels = (
+            LinePlot("Accuracy over time", x_axis=False),
+            LinePlot("Level over time", legend=True),
+        )
         self.by_level = LinePlot("Accuracy against level", legend=True)
         for plot in (self.over_time, self.levels, self.by_level):
             plot.export_wanted.connect(exports.chart)
-        plots = row((column((self.over_time, 3), (self.levels, 2), spacing=0), 1), (self.by_level, 1), spacing=10)
+        plots = row(
+            (column((self.over_time, 3), (self.levels, 2), spacing=0), 1),
+            (self.by_level, 1),
+            spacing=10,
+        )
         header = row((self.scores, 1), self.comparison)
-        self.setLayout(column(self.trouble, (self.stages, 4), self.strip, header, (plots, 7), margin=4, spacing=6))
+        self.setLayout(
+            column(
+                self.trouble, (self.stages, 4), self.strip, header, (plots, 7), margin=4, spacing=6
+            )
+        )
 
         # A slow network must not slow the preview.
         self._preview = QTimer(self, interval=16)
@@ -48,12 +67,20 @@ class LiveTab(QWidget):
         last, self._last = self._last, snapshot
         self.trouble.say(snapshot.trouble or "")
         if not last or last.showcase is not snapshot.showcase or last.scene is not snapshot.scene:
-            self.stages.show_snapshot(snapshot, with_frame=not self._preview.isActive() or self._previewed is None)
+            self.stages.show_snapshot(
+                snapshot, with_frame=not self._preview.isActive() or self._previewed is None
+            )
         colours = [colour_of(name) for name in snapshot.names]
         if not last or list(map(id, last.strip)) != list(map(id, snapshot.strip)):
             self.strip.show_entries(
                 [
-                    Entry(tile.image, tuple((answer, None if right else colour) for answer, right, colour in zip(tile.answers, tile.right, colours)))
+                    Entry(
+                        tile.image,
+                        tuple(
+                            (answer, None if right else colour)
+                            for answer, right, colour in zip(tile.answers, tile.right, colours)
+                        ),
+                    )
                     for tile in reversed(snapshot.strip)
                 ]
             )
@@ -68,7 +95,9 @@ class LiveTab(QWidget):
         self.by_level.show_lines(by_level)
         self.by_level.legend.show_entries(snapshot.plots.key)
         scores = [f" {score:.1f}%" for score in snapshot.scores] or [""] * len(colours)
-        self.scores.show_entries([(name + score, colour) for name, score, colour in zip(snapshot.names, scores, colours)])
+        self.scores.show_entries(
+            [(name + score, colour) for name, score, colour in zip(snapshot.names, scores, colours)]
+        )
 
     def _clear(self) -> None:
         self._last = None

@@ -46,7 +46,9 @@ class VerdictView(QWidget):
         painter.setPen(QColor(WRONG) if verdict.right is False else self.palette().text().color())
         painter.drawText(room, CENTRE, text)
 
-    def _draw_upright_bars(self, painter: QPainter, room: QRectF, bars: list[tuple[str, float]]) -> None:
+    def _draw_upright_bars(
+        self, painter: QPainter, room: QRectF, bars: list[tuple[str, float]]
+    ) -> None:
         width, line = room.width() / len(bars), painter.fontMetrics().height()
         floor, tallest = room.bottom() - line, room.height() - line
         for index, (name, chance) in enumerate(bars):
@@ -54,13 +56,23 @@ class VerdictView(QWidget):
             painter.fillRect(QRectF(left + 1, floor - height, width - 2, height), self._colour)
             painter.drawText(QRectF(left, floor, width, line), CENTRE, name)
 
-    def _draw_lying_bars(self, painter: QPainter, room: QRectF, bars: list[tuple[str, float]]) -> None:
+    def _draw_lying_bars(
+        self, painter: QPainter, room: QRectF, bars: list[tuple[str, float]]
+    ) -> None:
         bars = sorted(bars, key=lambda bar: -bar[1])[:5]
-        height, colour, metrics = room.height() / len(bars), QColor(self._colour), painter.fontMetrics()
+        height, colour, metrics = (
+            room.height() / len(bars),
+            QColor(self._colour),
+            painter.fontMetrics(),
+        )
         colour.setAlpha(130)
         for index, (name, chance) in enumerate(bars):
             place = QRectF(room.left(), room.top() + index * height, room.width(), height - 2)
             painter.fillRect(place.adjusted(0, 0, (chance - 1) * place.width(), 0), colour)
             text_width = int(place.width()) - metrics.horizontalAdvance(" 100%")
-            painter.drawText(place.adjusted(2, 0, 0, 0), _LEFT, metrics.elidedText(name.split(",")[0], Qt.TextElideMode.ElideRight, text_width))
+            painter.drawText(
+                place.adjusted(2, 0, 0, 0),
+                _LEFT,
+                metrics.elidedText(name.split(",")[0], Qt.TextElideMode.ElideRight, text_width),
+            )
             painter.drawText(place, _LEFT | Qt.AlignmentFlag.AlignRight, f"{chance:.0%}")

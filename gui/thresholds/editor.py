@@ -16,18 +16,37 @@ class Editor(QWidget):
     def __init__(self, state: State, runner: Runner) -> None:
         super().__init__()
         self._state, self._runner = state, runner
-        self.threshold = Number("The neuron fires when its response is above this.", self._type, decimals=3)
+        self.threshold = Number(
+            "The neuron fires when its response is above this.", self._type, decimals=3
+        )
         self.bias = Line()
-        self.whole_layer = check("Whole layer", "Move all of this layer's thresholds by the same amount.", lambda on: None)
+        self.whole_layer = check(
+            "Whole layer",
+            "Move all of this layer's thresholds by the same amount.",
+            lambda on: None,
+        )
         self.undo = button("Undo", "Take back the last edit.", state.undo)
         self.redo = button("Redo", "Make it again.", state.redo)
         self.reset = button("Reset", "Go back to the table's thresholds.", state.reset_edits)
-        self.tune = button("Tune here", "Let the optimiser move the thresholds at this noise. It learns from other images than those scored here.", self._toggle_tuning)
+        self.tune = button(
+            "Tune here",
+            "Let the optimiser move the thresholds at this noise. It learns from other images than those scored here.",
+            self._toggle_tuning,
+        )
         buttons = self.undo, self.redo, self.reset
         for each in buttons:
             each.setMinimumWidth(50)
             each.setMaximumWidth(5 * self.fontMetrics().height())
-        self.setLayout(row(Line("Threshold", elided=False), self.threshold, (self.bias, 1), self.whole_layer, *buttons, self.tune))
+        self.setLayout(
+            row(
+                Line("Threshold", elided=False),
+                self.threshold,
+                (self.bias, 1),
+                self.whole_layer,
+                *buttons,
+                self.tune,
+            )
+        )
         state.changed.connect(self.sync)
 
     def sync(self) -> None:
@@ -49,7 +68,10 @@ class Editor(QWidget):
 
     def drag(self, threshold: float) -> None:
         if view := self._current_view():
-            self._state.set_edits(view.with_threshold(self._state.edits, threshold, self.whole_layer.isChecked()), dragging=True)
+            self._state.set_edits(
+                view.with_threshold(self._state.edits, threshold, self.whole_layer.isChecked()),
+                dragging=True,
+            )
 
     def _current_view(self) -> View | None:
         view = self._runner.view

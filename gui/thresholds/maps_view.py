@@ -47,21 +47,31 @@ class MapsView(Exportable):
             painter.setFont(scaled_font(self, min(0.8, 0.36 * side / line)))
             for neuron in range(self.count):
                 place = self.neuron_rect(neuron)
-                number = QRectF(place.left() - _NUMBER_ROOM * side, place.top(), _NUMBER_ROOM * side, side)
+                number = QRectF(
+                    place.left() - _NUMBER_ROOM * side, place.top(), _NUMBER_ROOM * side, side
+                )
                 painter.drawText(number, CENTRE, str(neuron))
                 for index, heading in enumerate(_HEADINGS):
                     tile = QRectF(place.left() + index * side, place.top(), side - 1, side - 1)
                     painter.drawImage(tile, self._tiles[len(_HEADINGS) * neuron + index])
                     if neuron % rows == 0:
-                        align = Qt.AlignmentFlag.AlignVCenter if heading == _HEADINGS[-1] else CENTRE
-                        painter.drawText(QRectF(tile.left(), 0, side, line), align | Qt.TextFlag.TextDontClip, heading)
+                        align = (
+                            Qt.AlignmentFlag.AlignVCenter if heading == _HEADINGS[-1] else CENTRE
+                        )
+                        painter.drawText(
+                            QRectF(tile.left(), 0, side, line),
+                            align | Qt.TextFlag.TextDontClip,
+                            heading,
+                        )
             if self.neuron < self.count:
                 painter.setPen(QPen(QColor(WRONG), 3))
                 painter.drawRect(self.neuron_rect(self.neuron).adjusted(0, 0, -1, -1))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         for neuron in range(self.count):
-            if event.button() == Qt.MouseButton.LeftButton and self.neuron_rect(neuron).contains(event.position()):
+            if event.button() == Qt.MouseButton.LeftButton and self.neuron_rect(neuron).contains(
+                event.position()
+            ):
                 self.picked.emit(neuron)
                 return
 

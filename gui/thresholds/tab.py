@@ -25,18 +25,36 @@ class ThresholdsTab(QWidget):
         super().__init__()
         self._state, self._runner = state, runner
         self.layer = Choice("The layer whose neurons are shown.", self._choose_layer)
-        self.next_layer = button("Next layer", "Show the next layer's neurons.", lambda: self._choose_layer(state.scene.layer + 1))
+        self.next_layer = button(
+            "Next layer",
+            "Show the next layer's neurons.",
+            lambda: self._choose_layer(state.scene.layer + 1),
+        )
         self.example, self.example_caption = Tiles(4.4, marked=False), Line(bold=True)
         self.example.setToolTip(plain_tip("The image behind the maps: clean, then noisy."))
-        self.freeze = check("Freeze this image", "Keep the image, instead of going through the sample.", self._freeze)
+        self.freeze = check(
+            "Freeze this image",
+            "Keep the image, instead of going through the sample.",
+            self._freeze,
+        )
         self.maps = MapsView()
-        self.maps.setToolTip(plain_tip("Each neuron's filter, and its output on the clean image, on the noisy one, and on the noisy one with switched biases. Click one, or use the arrow keys."))
+        self.maps.setToolTip(
+            plain_tip(
+                "Each neuron's filter, and its output on the clean image, on the noisy one, and on the noisy one with switched biases. Click one, or use the arrow keys."
+            )
+        )
         self.scores, self.editor = Legend(1.15, bold=True), Editor(state, runner)
         self.sample = Line()
-        self.histogram, self.roc = ThresholdPlot("Response histograms", legend=True), LinePlot("ROC")
+        self.histogram, self.roc = (
+            ThresholdPlot("Response histograms", legend=True),
+            LinePlot("ROC"),
+        )
         self.curve = ThresholdPlot("Accuracy against threshold", legend=False)
-        self.table, self.confusion = HeatPlot("Bias table"), HeatPlot("Confusion matrix", pickable=True)
-        self.cell_title, self.cell = Line(), Tiles(2.4, marked=False)
+        self.table, self.confusion = (
+            HeatPlot("Bias table"),
+            HeatPlot("Confusion matrix", pickable=True),
+        )
+        self.cell_title, self.cell = Line(), Tiles(2.8, marked=False, rows=3)
         self.cell.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.cell.setToolTip(plain_tip("Click an image to freeze it."))
         self._arrange()
@@ -80,20 +98,29 @@ class ThresholdsTab(QWidget):
 
     def _arrange(self) -> None:
         about_example = column(None, self.example_caption, self.freeze, None)
-        left = column(row((self.layer, 1), self.next_layer), row((self.example, 1), (about_example, 1)), (self.maps, 1))
+        left = column(
+            row((self.layer, 1), self.next_layer),
+            row((self.example, 1), (about_example, 1)),
+            (self.maps, 1),
+            self.cell_title,
+            self.cell,
+        )
         right = column(
             row((self.scores, 5), (self.sample, 2)),
             self.editor,
             (row((self.histogram, 7), (self.roc, 3), spacing=8), 6),
             (row((self.curve, 6), (self.table, 6), (self.confusion, 7), spacing=8), 5),
-            self.cell_title,
-            self.cell,
         )
         self.setLayout(row((left, 1), (right, 2), margin=4, spacing=8))
 
     def _sync(self) -> None:
         widths = self._state.model.layer_widths
-        self.layer.offer({index: f"{'.'.join(name.split('.')[-6:])}: {width} neurons" for index, (name, width) in enumerate(widths.items())})
+        self.layer.offer(
+            {
+                index: f"{'.'.join(name.split('.')[-6:])}: {width} neurons"
+                for index, (name, width) in enumerate(widths.items())
+            }
+        )
         self.layer.select(self._state.scene.layer)
         self.freeze.setChecked(self._state.focus.frozen is not None)
 
@@ -118,7 +145,9 @@ class ThresholdsTab(QWidget):
         self._state.look(frozen=self._runner.view.example if on and self._runner.view else None)
 
     def _pick_cell(self, truth: int, answer: int) -> None:
-        self._state.look(cell=None if self._state.focus.cell == (truth, answer) else (truth, answer))
+        self._state.look(
+            cell=None if self._state.focus.cell == (truth, answer) else (truth, answer)
+        )
 
     def _pick_image(self, index: int) -> None:
         if view := self._runner.view:

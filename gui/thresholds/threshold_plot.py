@@ -33,7 +33,11 @@ class ThresholdPlot(LinePlot):
             self.handle.setValue(threshold)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if self.lines and event.button() == Qt.MouseButton.LeftButton and self.canvas.geometry().contains(event.position().toPoint()):
+        if (
+            self.lines
+            and event.button() == Qt.MouseButton.LeftButton
+            and self.canvas.geometry().contains(event.position().toPoint())
+        ):
             self.dragging = True
             self.grabbed.emit()
             self.mouseMoveEvent(event)

@@ -84,7 +84,9 @@ def check(text: str, tip: str, slot: Callable[[bool], object]) -> QCheckBox:
 class Line(QLabel):
     """One line of text. Elided, it never makes the window wider."""
 
-    def __init__(self, text: str = "", bold: bool = False, centred: bool = False, elided: bool = True) -> None:
+    def __init__(
+        self, text: str = "", bold: bool = False, centred: bool = False, elided: bool = True
+    ) -> None:
         super().__init__()
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setText(text)
@@ -98,7 +100,9 @@ class Line(QLabel):
             self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width() + 2)
+        text = self.fontMetrics().elidedText(
+            self.text(), Qt.TextElideMode.ElideRight, self.width() + 2
+        )
         with QPainter(self) as painter:
             painter.drawText(self.rect(), self.alignment(), text)
 
@@ -143,7 +147,9 @@ class Banner(QWidget):
 class Choice(QComboBox):
     """Calls `slot` with the chosen value, and only when the user chose it."""
 
-    def __init__(self, tip: str, slot: Callable[[Any], object], options: dict[Any, str] = {}) -> None:
+    def __init__(
+        self, tip: str, slot: Callable[[Any], object], options: dict[Any, str] = {}
+    ) -> None:
         super().__init__()
         self.options: dict[Any, str] = {}
         self.setToolTip(plain_tip(tip))
@@ -172,7 +178,9 @@ class Choice(QComboBox):
 class Number(QDoubleSpinBox):
     """Calls `slot` only when the user changed the number."""
 
-    def __init__(self, tip: str, slot: Callable[[float], object], step: float = 0.05, decimals: int = 2) -> None:
+    def __init__(
+        self, tip: str, slot: Callable[[float], object], step: float = 0.05, decimals: int = 2
+    ) -> None:
         super().__init__(decimals=decimals, singleStep=step, keyboardTracking=False)
         self.setToolTip(plain_tip(tip))
         self.valueChanged.connect(slot)

@@ -50,7 +50,9 @@ class ChartView(Exportable):
             chart = make()
             return [(chart, preview(chart, size.width(), size.height()))]
 
-        self.worker.start(Job(draw, lambda message: self.picture.show_picture(None, message), self._show))
+        self.worker.start(
+            Job(draw, lambda message: self.picture.show_picture(None, message), self._show)
+        )
 
     def _show(self, drawn: tuple[Chart, Picture]) -> None:
         self.chart = drawn[0]

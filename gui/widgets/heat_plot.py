@@ -15,13 +15,20 @@ from gui.widgets.basics import CENTRE, WRONG, scaled_font
 from gui.widgets.exportable import Exportable
 from gui.widgets.images import image_of
 
-ARROWS = {Qt.Key.Key_Left: (0, -1), Qt.Key.Key_Right: (0, 1), Qt.Key.Key_Up: (-1, 0), Qt.Key.Key_Down: (1, 0)}
+ARROWS = {
+    Qt.Key.Key_Left: (0, -1),
+    Qt.Key.Key_Right: (0, 1),
+    Qt.Key.Key_Up: (-1, 0),
+    Qt.Key.Key_Down: (1, 0),
+}
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 @cache
 def _colours(diverging: bool) -> Picture:
-    return np.asarray(pg.colormap.get("CET-D1" if diverging else "cividis").getLookupTable(nPts=256, alpha=False))
+    return np.asarray(
+        pg.colormap.get("CET-D1" if diverging else "cividis").getLookupTable(nPts=256, alpha=False)
+    )
 
 
 class HeatPlot(Exportable):
@@ -38,7 +45,9 @@ class HeatPlot(Exportable):
             self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
             self.setCursor(Qt.CursorShape.PointingHandCursor)
 
-    def show_heatmap(self, heatmap: Heatmap | None, selected: tuple[int, int] | None = None) -> None:
+    def show_heatmap(
+        self, heatmap: Heatmap | None, selected: tuple[int, int] | None = None
+    ) -> None:
         self.heatmap, self.chart, self.selected = heatmap, heatmap and Chart([heatmap]), selected
         self.update()
 
@@ -58,7 +67,9 @@ class HeatPlot(Exportable):
         with QPainter(self) as painter:
             painter.drawImage(self._grid(), image_of(pixels))
             painter.setFont(scaled_font(self, 1, bold=True))
-            title = painter.fontMetrics().elidedText(heatmap.title, Qt.TextElideMode.ElideRight, self.width())
+            title = painter.fontMetrics().elidedText(
+                heatmap.title, Qt.TextElideMode.ElideRight, self.width()
+            )
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignTop, title)
             painter.setFont(scaled_font(self, 0.8))
             self._draw_axes(painter, heatmap)
@@ -67,7 +78,11 @@ class HeatPlot(Exportable):
                 self._draw_values(painter, heatmap, shades > 140)
             painter.setPen(QPen(QColor("black"), 2))
             if marked := heatmap.marked_rows:
-                painter.drawRect(self.cell_rect(marked[0], 0).united(self.cell_rect(marked[-1], len(heatmap.columns) - 1)))
+                painter.drawRect(
+                    self.cell_rect(marked[0], 0).united(
+                        self.cell_rect(marked[-1], len(heatmap.columns) - 1)
+                    )
+                )
             if self.selected:
                 painter.setPen(QPen(QColor(WRONG), 3))
                 painter.drawRect(self.cell_rect(*self.selected))
@@ -76,18 +91,36 @@ class HeatPlot(Exportable):
         QToolTip.showText(event.globalPosition().toPoint(), self.describe(event.position()), self)
 
     def describe(self, point: QPointF) -> str:
-        if not (heatmap := self.heatmap) or not (cell := self._cell_at(point)) or np.isnan(heatmap.values[cell]):
+        if (
+            not (heatmap := self.heatmap)
+            or not (cell := self._cell_at(point))
+            or np.isnan(heatmap.values[cell])
+        ):
             return ""
-        parts = {heatmap.y_label: heatmap.rows[cell[0]], heatmap.x_label: heatmap.columns[cell[1]], heatmap.unit: f"{heatmap.values[cell]:.4g}"}
-        return "<p style='white-space:pre'>" + escape("\n".join(f"{key}: {value}" for key, value in parts.items()))
+        parts = {
+            heatmap.y_label: heatmap.rows[cell[0]],
+            heatmap.x_label: heatmap.columns[cell[1]],
+            heatmap.unit: f"{heatmap.values[cell]:.4g}",
+        }
+        return "<p style='white-space:pre'>" + escape(
+            "\n".join(f"{key}: {value}" for key, value in parts.items())
+        )
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if self._pickable and event.button() == Qt.MouseButton.LeftButton and (cell := self._cell_at(event.position())):
+        if (
+            self._pickable
+            and event.button() == Qt.MouseButton.LeftButton
+            and (cell := self._cell_at(event.position()))
+        ):
             self.picked.emit(*cell)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if self.heatmap and event.key() in ARROWS:
-            moved = np.add(self.selected, ARROWS[Qt.Key(event.key())]) if self.selected else np.zeros(2, int)
+            moved = (
+                np.add(self.selected, ARROWS[Qt.Key(event.key())])
+                if self.selected
+                else np.zeros(2, int)
+            )
             self.picked.emit(*(moved % self.heatmap.values.shape).tolist())
         else:
             event.ignore()
@@ -96,18 +129,25 @@ class HeatPlot(Exportable):
         if not self.heatmap:
             return None
         first, (rows, columns) = self.cell_rect(0, 0), self.heatmap.values.shape
-        row, column = (point.y() - first.top()) // first.height(), (point.x() - first.left()) // first.width()
+        row, column = (
+            (point.y() - first.top()) // first.height(),
+            (point.x() - first.left()) // first.width(),
+        )
         return (int(row), int(column)) if 0 <= row < rows and 0 <= column < columns else None
 
     def _label_room(self, names: list[str]) -> float:
         metrics = QFontMetrics(scaled_font(self, 0.8))
-        return min(metrics.horizontalAdvance(max(names, key=len)) + 6, min(self.width(), self.height()) / 4)
+        return min(
+            metrics.horizontalAdvance(max(names, key=len)) + 6, min(self.width(), self.height()) / 4
+        )
 
     def _grid(self) -> QRectF:
         assert self.heatmap
         line, columns = self.fontMetrics().height(), self.heatmap.columns
         below = self._label_room(columns) if self._upright(columns) else 0.9 * line
-        return QRectF(self.rect()).adjusted(line + self._label_room(self.heatmap.rows), line + 2, -2, -below - line)
+        return QRectF(self.rect()).adjusted(
+            line + self._label_room(self.heatmap.rows), line + 2, -2, -below - line
+        )
 
     @staticmethod
     def _upright(names: list[str]) -> bool:
@@ -123,15 +163,32 @@ class HeatPlot(Exportable):
             painter.rotate(-90 * turned)
             size = place.size().transposed() if turned else place.size()
             text = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, int(size.width()) + 2)
-            painter.drawText(QRectF(QPointF(-size.width() / 2, -size.height() / 2), size), align | Qt.TextFlag.TextDontClip, text)
+            painter.drawText(
+                QRectF(QPointF(-size.width() / 2, -size.height() / 2), size),
+                align | Qt.TextFlag.TextDontClip,
+                text,
+            )
             painter.restore()
 
-        for row in range(0, len(heatmap.rows), int(0.85 * metrics.height() // max(first.height(), 0.1)) + 1):
-            write(QRectF(line, first.top() + row * first.height(), grid.left() - line - 3, first.height()), _RIGHT, heatmap.rows[row])
+        for row in range(
+            0, len(heatmap.rows), int(0.85 * metrics.height() // max(first.height(), 0.1)) + 1
+        ):
+            write(
+                QRectF(
+                    line, first.top() + row * first.height(), grid.left() - line - 3, first.height()
+                ),
+                _RIGHT,
+                heatmap.rows[row],
+            )
         needed = 0.85 * metrics.height() if upright else self._label_room(heatmap.columns)
         below = self.height() - line - grid.bottom() - 3
         for column in range(0, len(heatmap.columns), int(needed // max(first.width(), 0.1)) + 1):
-            place = QRectF(first.left() + (column + 0.5) * first.width() - needed / 2, grid.bottom() + 3, needed, below)
+            place = QRectF(
+                first.left() + (column + 0.5) * first.width() - needed / 2,
+                grid.bottom() + 3,
+                needed,
+                below,
+            )
             write(place, _RIGHT if upright else CENTRE, heatmap.columns[column], upright)
         write(QRectF(0, grid.top(), line, grid.height()), CENTRE, heatmap.y_label, turned=True)
         align = CENTRE if heatmap.annotated else Qt.AlignmentFlag.AlignVCenter
@@ -142,11 +199,15 @@ class HeatPlot(Exportable):
             return
         (low, high), line = heatmap.limits, self.fontMetrics().height()
         room = painter.fontMetrics().horizontalAdvance(f" {high:.2g}")
-        bar = QRectF(self.width() - room - 3 * line, self.height() - 0.75 * line, 3 * line, 0.5 * line)
+        bar = QRectF(
+            self.width() - room - 3 * line, self.height() - 0.75 * line, 3 * line, 0.5 * line
+        )
         painter.drawImage(bar, image_of(_colours(low < 0)[None]))
         text = QRectF(0, self.height() - line, self.width(), line)
         painter.drawText(text, _RIGHT, f"{high:.2g}")
-        painter.drawText(text.adjusted(0, 0, bar.left() - self.width() - 3, 0), _RIGHT, f"{low:.2g}")
+        painter.drawText(
+            text.adjusted(0, 0, bar.left() - self.width() - 3, 0), _RIGHT, f"{low:.2g}"
+        )
 
     def _draw_values(self, painter: QPainter, heatmap: Heatmap, light: Picture) -> None:
         first = self.cell_rect(0, 0)
@@ -155,4 +216,6 @@ class HeatPlot(Exportable):
         for row, column in np.argwhere(heatmap.values > 0).tolist():
             painter.setPen(QColor("black" if light[row, column] else "white"))
             place = first.translated(column * first.width(), row * first.height())
-            painter.drawText(place, CENTRE | Qt.TextFlag.TextDontClip, f"{heatmap.values[row, column]:.0f}")
+            painter.drawText(
+                place, CENTRE | Qt.TextFlag.TextDontClip, f"{heatmap.values[row, column]:.0f}"
+            )

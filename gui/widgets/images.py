@@ -21,7 +21,9 @@ def image_of(picture: Picture) -> QImage:
 
 def rgba_of(image: QImage) -> Picture:
     image = image.convertToFormat(QImage.Format.Format_RGBA8888)
-    return np.frombuffer(image.constBits(), np.uint8).reshape(image.height(), image.width(), 4).copy()
+    return (
+        np.frombuffer(image.constBits(), np.uint8).reshape(image.height(), image.width(), 4).copy()
+    )
 
 
 def png_of(image: QImage) -> bytes:
@@ -31,13 +33,17 @@ def png_of(image: QImage) -> bytes:
 
 
 def fitted(image: QImage, room: QRectF) -> QRectF:
-    target = QRectF(room.topLeft(), QSizeF(image.size()).scaled(room.size(), Qt.AspectRatioMode.KeepAspectRatio))
+    target = QRectF(
+        room.topLeft(), QSizeF(image.size()).scaled(room.size(), Qt.AspectRatioMode.KeepAspectRatio)
+    )
     target.moveCenter(room.center())
     return target
 
 
 def draw_picture(painter: QPainter, target: QRectF, image: QImage) -> None:
-    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, image.width() > min(_PIXELATED, target.width()))
+    painter.setRenderHint(
+        QPainter.RenderHint.SmoothPixmapTransform, image.width() > min(_PIXELATED, target.width())
+    )
     painter.drawImage(target, image)
 
 
@@ -65,4 +71,6 @@ class PictureView(QWidget):
             draw_picture(painter, self.target, self.image)
         else:
             painter.fillRect(self.rect(), self.palette().base())
-            painter.drawText(self.rect().adjusted(6, 0, -6, 0), CENTRE | Qt.TextFlag.TextWordWrap, self.message)
+            painter.drawText(
+                self.rect().adjusted(6, 0, -6, 0), CENTRE | Qt.TextFlag.TextWordWrap, self.message
+            )

@@ -37,8 +37,15 @@ class Legend(QWidget):
             painter.setFont(scaled_font(self, self._size, self._bold))
             for (text, colour), place in zip(self.entries, places):
                 if colour:
-                    painter.fillRect(QRectF(place.left(), place.top() + 0.2 * height, 0.6 * height, 0.6 * height), QColor(colour))
-                painter.drawText(place.adjusted(0.85 * height, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, text)
+                    painter.fillRect(
+                        QRectF(
+                            place.left(), place.top() + 0.2 * height, 0.6 * height, 0.6 * height
+                        ),
+                        QColor(colour),
+                    )
+                painter.drawText(
+                    place.adjusted(0.85 * height, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, text
+                )
 
     def _metrics(self) -> QFontMetrics:
         return QFontMetrics(scaled_font(self, self._size, self._bold))

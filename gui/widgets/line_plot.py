@@ -34,7 +34,7 @@ class LinePlot(Exportable):
         self.plot.setMouseEnabled(False, False)
         self.plot.hideButtons()
         self.plot.disableAutoRange()
-        self.plot.layout.setContentsMargins(2, 6, 10, 2)
+        self.plot.layout.setContentsMargins(2, 8, 14, 2)
         self.plot.getAxis("bottom").setStyle(showValues=x_axis)
         self._x_axis = x_axis
         self._pools: dict[str, list[Any]] = {}
@@ -57,7 +57,9 @@ class LinePlot(Exportable):
             if len(curve.x):
                 self._draw(curve)
         for band in lines.bands:
-            region = self._next("band", lambda: pg.LinearRegionItem(movable=False, pen=pg.mkPen(None)), -5)
+            region = self._next(
+                "band", lambda: pg.LinearRegionItem(movable=False, pen=pg.mkPen(None)), -5
+            )
             region.setBrush(_faint(band.colour, 45))
             region.setRegion((band.start, band.end))
         for mark in lines.marks:
@@ -68,7 +70,9 @@ class LinePlot(Exportable):
         for kind, pool in self._pools.items():
             for item in pool[self._used[kind] :]:
                 item.hide()
-        self.plot.setRange(xRange=lines.x_range or (0, 1), yRange=lines.y_range or (0, 1), padding=0)
+        self.plot.setRange(
+            xRange=lines.x_range or (0, 1), yRange=lines.y_range or (0, 1), padding=0
+        )
         self.legend.show_entries(list(dict.fromkeys(self._entries(lines))))
 
     def changeEvent(self, event: QEvent) -> None:
@@ -84,11 +88,15 @@ class LinePlot(Exportable):
         thickness = self.fontMetrics().height() / 7
         if curve.style == "points":
             dots = self._next("points", pg.ScatterPlotItem, 3)
-            dots.setData(curve.x, curve.y, size=3.2 * thickness, pen=None, brush=curve.colour, antialias=True)
+            dots.setData(
+                curve.x, curve.y, size=3.2 * thickness, pen=None, brush=curve.colour, antialias=True
+            )
             if curve.low is not None and curve.high is not None:
                 bars = self._next("bars", pg.PlotCurveItem, 2)
                 ends = np.column_stack([curve.low, curve.high]).ravel()
-                bars.setData(curve.x.repeat(2), ends, connect="pairs", pen=pg.mkPen(curve.colour, width=1))
+                bars.setData(
+                    curve.x.repeat(2), ends, connect="pairs", pen=pg.mkPen(curve.colour, width=1)
+                )
         elif curve.style == "area":
             area = self._next("area", pg.PlotCurveItem, -1)
             area.setData(curve.x, curve.y, pen=None, brush=_faint(curve.colour, 110), fillLevel=0)
@@ -115,6 +123,11 @@ class LinePlot(Exportable):
             self._labels = labels[0], labels[1]
             self.plot.getAxis("bottom").setLabel(labels[0] if self._x_axis else None)
             self.plot.getAxis("left").setLabel(labels[1])
+            self._centre_labels()
+
+    def _centre_labels(self) -> None:
+        for side in ("left", "bottom"):
+            self.plot.getAxis(side).resizeEvent()
 
     def _restyle(self) -> None:
         font, ink = scaled_font(self, 0.9), self.palette().text().color()
@@ -122,13 +135,16 @@ class LinePlot(Exportable):
         for side in ("left", "bottom"):
             axis = self.plot.getAxis(side)
             axis.enableAutoSIPrefix(False)
-            axis.setStyle(tickFont=font, maxTickLevel=0, tickLength=4)
+            axis.setStyle(tickFont=font, maxTickLevel=0, tickLength=4, hideOverlappingLabels=False)
             axis.setTickDensity(1.4)
             axis.setPen(_faint(ink.name(), 130))
             axis.setTextPen(ink)
             axis.label.setFont(font)
         metrics = QFontMetrics(font)
-        self.plot.getAxis("left").setWidth(metrics.horizontalAdvance("100") + 1.7 * metrics.height())
+        self.plot.getAxis("left").setWidth(
+            metrics.horizontalAdvance("100") + 1.7 * metrics.height()
+        )
         self.plot.getAxis("bottom").setHeight(2.4 * metrics.height() if self._x_axis else 6)
+        self._centre_labels()
         if self.lines:
             self.show_lines(replace(self.lines))

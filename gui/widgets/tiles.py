@@ -23,16 +23,20 @@ class Entry(NamedTuple):
 class Tiles(QWidget):
     picked = Signal(int)
 
-    def __init__(self, lines: float, marked: bool) -> None:
+    def __init__(self, lines: float, marked: bool, rows: int = 1) -> None:
         """`lines` is a picture's side, in lines of text."""
         super().__init__()
         self.entries: list[Entry] = []
         self.selected: int | None = None
-        self._lines, self._marked = lines, marked
+        self._lines, self._marked, self._rows = lines, marked, rows
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     @property
     def capacity(self) -> int:
+        return self._rows * self._across
+
+    @property
+    def _across(self) -> int:
         return max(1, (self.width() + _GAP) // (self._side + _GAP))
 
     @property
@@ -44,10 +48,15 @@ class Tiles(QWidget):
         self.update()
 
     def tile_rect(self, index: int) -> QRectF:
-        return QRectF(index * (self._side + _GAP), 0, self._side, self._side)
+        row, column = divmod(index, self._across)
+        return QRectF(
+            column * (self._side + _GAP), row * (self._side + _GAP), self._side, self._side
+        )
 
     def sizeHint(self) -> QSize:
-        return QSize(100, self._side + self._marked * self.fontMetrics().height())
+        return QSize(
+            100, self._rows * (self._side + _GAP) + self._marked * self.fontMetrics().height()
+        )
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
@@ -56,14 +65,25 @@ class Tiles(QWidget):
                 draw_picture(painter, place, image_of(entry.image))
                 for number, (text, colour) in enumerate(entry.marks):
                     width = place.width() / len(entry.marks)
-                    self._draw_mark(painter, QRectF(place.left() + number * width, place.bottom(), width, self.height() - place.bottom()), text, colour)
+                    self._draw_mark(
+                        painter,
+                        QRectF(
+                            place.left() + number * width,
+                            place.bottom(),
+                            width,
+                            self.height() - place.bottom(),
+                        ),
+                        text,
+                        colour,
+                    )
                 if index == self.selected:
                     painter.setPen(QPen(QColor(WRONG), 3))
                     painter.drawRect(place.adjusted(1, 1, -2, -2))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if 0 <= (index := int(event.position().x() // (self._side + _GAP))) < min(len(self.entries), self.capacity):
-            self.picked.emit(index)
+        for index in range(min(len(self.entries), self.capacity)):
+            if self.tile_rect(index).contains(event.position()):
+                self.picked.emit(index)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if self.entries and event.key() in ARROWS:

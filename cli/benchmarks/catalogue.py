@@ -1,0 +1,45 @@
+"""Every benchmark by name. One may give several rows."""
+
+from collections.abc import Callable, Iterator, Sequence
+from importlib.util import find_spec
+
+from cli.benchmarks import engine_rows, window_rows
+from cli.benchmarks.rows import Row
+from cli.benchmarks.study_rows import study
+from engine.errors import UserError
+from engine.progress import Progress
+
+SHORT: dict[str, Callable[[int], Iterator[Row]]] = {
+    "evaluate": engine_rows.one_level,
+    "sweep": engine_rows.sweep,
+    "sweep-ort": engine_rows.sweep_ort,
+    "threshold-edit": engine_rows.threshold_edit,
+    "switch": engine_rows.switch,
+    "measure": engine_rows.measuring,
+    "stream": window_rows.stream,
+    "start": window_rows.start,
+}
+LONG: dict[str, Callable[[int], Iterator[Row]]] = {
+    "window": window_rows.responsiveness,
+    "camera": window_rows.camera,
+    "photo": window_rows.photo_stream,
+    "study": study,
+    "endurance": window_rows.endurance,
+}
+_NEED_ONNX = ("sweep-ort", "threshold-edit")
+
+
+def measure(names: Sequence[str], seed: int, progress: Progress) -> Iterator[Row]:
+    known = SHORT | LONG
+    if unknown := [name for name in names if name not in known]:
+        raise UserError(f"There is no row '{unknown[0]}'. Choose from: {', '.join(known)}.")
+    progress.begin("Measuring", len(names or SHORT))
+    for name in names or SHORT:
+        if name in _NEED_ONNX and not (find_spec("onnx") and find_spec("onnxruntime")):
+            advice = f"The row '{name}' needs the 'bench' extra: run `scripts/setup --all` or `pip install \".[bench]\"`."
+            if names:
+                raise UserError(advice)
+            progress.warn(advice)
+        else:
+            yield from known[name](seed)
+        progress.advance()

@@ -1,0 +1,191 @@
+"""Drives a real window, and prints what it measured as JSON."""
+
+import json
+import os
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import psutil
+from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
+
+from cli.scenes import open_scene
+from engine.live.session import Session
+from engine.progress import Wait
+from gui.figures import FiguresTab
+from gui.launch import share_processor, start_qt
+from gui.live.tab import LiveTab
+from gui.study import StudyTab
+from gui.thresholds.tab import ThresholdsTab
+from gui.window import SIZE, Window
+
+_TICK = 0.005
+
+
+def _open(seed: str, model_name: str | None = None, **changes: str) -> Window:
+    start_qt()
+    model, scene = open_scene(None, model_name, "cpu")
+    window = Window(model, replace(scene, seed=int(seed), **changes))  # type: ignore[arg-type]
+    window.resize(SIZE)
+    window.show()
+    share_processor()
+    _until_result(window)
+    return window
+
+
+def _run(seconds: float) -> None:
+    loop = QEventLoop()
+    QTimer.singleShot(int(1000 * seconds), loop.quit)
+    loop.exec()
+
+
+def _until_result(window: Window) -> None:
+    loop = QEventLoop()
+    window.runner.streamed.connect(loop.quit)
+    loop.exec()
+    window.repaint()
+
+
+def _stall(seconds: float, each_tick: Callable[[], object] = lambda: None) -> float:
+    """How late a steady timer is, in milliseconds, at the 99th percentile."""
+    times: list[float] = []
+    timer = QTimer(interval=int(1000 * _TICK), timerType=Qt.TimerType.PreciseTimer)
+    timer.timeout.connect(lambda: (times.append(time.perf_counter()), each_tick()))
+    timer.start()
+    _run(seconds)
+    timer.stop()
+    return float(1000 * (np.percentile(np.diff(times), 99) - _TICK))
+
+
+def start(seed: str) -> dict[str, float]:
+    _open(seed)
+    return {}
+
+
+def stream(seed: str) -> dict[str, float]:
+    window = _open(seed)
+    state, rates = window.state, np.zeros(2)
+    for _ in range(2):
+        began, seen = time.perf_counter(), window.runner.session.images_seen
+        _run(3)
+        rates[0] += (window.runner.session.images_seen - seen) / (time.perf_counter() - began) / 2
+        state.set_paused(True)
+        _run(0.2)
+        session, began = Session(state.model), time.perf_counter()
+        for item in session.stream(state.scene):
+            if isinstance(item, Wait) and time.perf_counter() - began > 3:
+                break
+        rates[1] += session.images_seen / (time.perf_counter() - began) / 2
+        state.set_paused(False)
+    delays = []
+    for level in np.random.default_rng(int(seed)).permutation(np.arange(1, 100, 7)):
+        began = time.perf_counter()
+        window.controls.noise.slider.setValue(int(level))
+        _until_result(window)
+        delays.append(1000 * (time.perf_counter() - began))
+        _run(0.11)
+    return {"window": rates[0], "headless": rates[1], "control": float(np.percentile(delays, 90))}
+
+
+def responsiveness(seed: str) -> dict[str, float]:
+    window, process = _open(seed), psutil.Process()
+    found, memory = {"sweep": _stall(3)}, [process.memory_info().rss]
+    window.state.set_paused(True)
+    _run(0.3)
+    used = time.process_time()
+    _run(1)
+    found["paused"] = 100 * (time.process_time() - used)
+
+    window.state.set_paused(False)
+    window.state.update(tab="thresholds", sweep=False)
+    _run(1.5)
+    page = window.page
+    assert isinstance(page, ThresholdsTab)
+    editor = page.editor
+    found["drag"] = _stall(2, lambda: editor.drag(0.3 * np.sin(3 * time.perf_counter())))
+    window.runner.tune()
+    found["tune"] = _stall(2, lambda: memory.append(process.memory_info().rss))
+
+    window.state.update(tab="figures")
+    page = window.page
+    assert isinstance(page, FiguresTab)
+    page.recompute.click()
+    found["figures"] = _stall(3, lambda: memory.append(process.memory_info().rss))
+    page.task.cancel()
+    window.state.update(tab="study")
+    page = window.page
+    assert isinstance(page, StudyTab)
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as cache:
+        page.start(None, Path(cache))
+        found["study"] = _stall(5)
+        window.shut_down()
+    return found | {"memory": max(memory) / 1e6}
+
+
+def camera(seed: str, model_name: str | None = None) -> dict[str, float]:
+    from cli.benchmarks.staged import StagedCamera
+    from engine.sources import camera as cameras
+
+    device = StagedCamera(int(seed))
+    cameras.open_camera = lambda index: device
+    window = _open(seed, model_name, source="camera")
+    window.controls.noise.slider.setValue(20)
+    page, delays, painted = window.page, [], set()
+    assert isinstance(page, LiveTab)
+    view = page.stages.frame
+
+    class Watcher(QObject):
+        def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+            if (
+                event.type() == QEvent.Type.Paint
+                and view.image
+                and view.image.cacheKey() not in painted
+            ):
+                painted.add(view.image.cacheKey())
+                if (snapshot := window.runner.snapshot) and snapshot.showcase:
+                    delays.append(1000 * (time.monotonic() - snapshot.showcase.taken))
+            return False
+
+    _run(2)
+    view.installEventFilter(Watcher(window))
+    seconds, sent, seen = 8, device.sent, window.runner.session.images_seen
+    _run(seconds)
+    counts = {
+        "sent": device.sent - sent,
+        "handled": window.runner.session.images_seen - seen,
+        "painted": len(painted),
+    }
+    return {name: count / seconds for name, count in counts.items()} | {
+        "delay": float(np.median(delays))
+    }
+
+
+def endurance(seed: str) -> dict[str, float]:
+    window, process, found = _open(seed), psutil.Process(), {}
+    for when, minutes in (("early", 2), ("late", 28)):
+        _run(60 * minutes)
+        files = process.num_handles() if sys.platform == "win32" else process.num_fds()
+        found |= {
+            f"{when} memory": process.memory_info().rss / 1e6,
+            f"{when} threads": process.num_threads(),
+            f"{when} files": files,
+        }
+    window.shut_down()
+    return found
+
+
+if __name__ == "__main__":
+    probes: list[Callable[..., dict[str, float]]] = [
+        start,
+        stream,
+        responsiveness,
+        camera,
+        endurance,
+    ]
+    chosen = next(probe for probe in probes if probe.__name__ == sys.argv[1])
+    print(json.dumps(chosen(*sys.argv[2:])), flush=True)
+    os._exit(0)

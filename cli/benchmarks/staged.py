@@ -1,0 +1,65 @@
+"""Made-up inputs, so that the benchmark needs no files and no camera."""
+
+import time
+from pathlib import Path
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from engine.arrays import Picture
+from engine.mnist import bundled_validation
+from engine.noise import corrupt, seeded
+from engine.noise_kinds import smooth_field
+from engine.sources.pictures import png_bytes, resized
+
+_RATE = 30
+
+
+def _clutter(height: int, width: int, rng: Generator) -> Picture:
+    planes = [smooth_field((1, height, width), cells, rng)[0] for cells in (5, 9, 14)]
+    picture = (np.concatenate(planes, 2) * 200).astype(np.uint8)
+    for _ in range(40):
+        corners = (rng.random(2) * (width, height) + rng.normal(0, height / 12, (4, 2))).astype(
+            np.int32
+        )
+        cv2.fillPoly(picture, [corners], rng.integers(256, size=3).tolist())
+    return picture
+
+
+class StagedCamera:
+    """1080p at 30 frames a second: a sheet with four digits, held up in a cluttered room."""
+
+    def __init__(self, seed: int) -> None:
+        rng = seeded(seed, "camera")
+        room = _clutter(1080, 1920, rng)
+        room[250:850, 500:1450] = 225
+        digits = np.hstack(list(bundled_validation().images[rng.integers(2000, size=4)]))
+        room[420:644, 530:1426] -= (0.8 * resized(digits, 896, 224)).astype(np.uint8)[..., None]
+        self._frames = [
+            corrupt(np.roll(room, 2 * step, 1)[None], "gaussian", 0.015, rng)[0]
+            for step in range(6)
+        ]
+        self._due, self.sent = 0.0, 0
+
+    def read(self) -> tuple[bool, Picture]:
+        self._due = max(self._due + 1 / _RATE, time.monotonic() - 1 / _RATE)
+        time.sleep(max(0, self._due - time.monotonic()))
+        self.sent += 1
+        return True, self._frames[self.sent % len(self._frames)]
+
+    def release(self) -> None:
+        pass
+
+
+def write_classes(folder: Path, classes: int, each: int, size: tuple[int, int], seed: int) -> None:
+    """Each class is one scene, shifted and grainy in each of its pictures."""
+    rng = seeded(seed, "classes")
+    for label in range(classes):
+        scene = _clutter(*size, rng)
+        (folder / str(label)).mkdir(parents=True)
+        for number in range(each):
+            moved = np.roll(scene, rng.integers(-size[0] // 8, size[0] // 8, 2), (0, 1))
+            (folder / str(label) / f"{number}.png").write_bytes(
+                png_bytes(corrupt(moved[None], "gaussian", 0.02, rng)[0])
+            )
