@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from engine.methods import Method
 from engine.mnist import Dataset, find_file, read_split
 from engine.model import Model
 from engine.noise import Noise
+from engine.parallel import each_stream
 from engine.pipeline import Framing, Pipeline
 from engine.progress import SILENT, Progress
 from engine.readings import Sensor
@@ -92,6 +94,9 @@ def evaluate(
             answers = pipelines[stream].answer(methods, noisy, stacks[stream]).answers
             right[stream] += [(each.probabilities.argmax(1) == labels).sum() for each in answers]
 
+    def inject_and_score(batch: Dataset, stream: int) -> None:
+        score(stream, pipelines[stream].inject(batch.images, stacks[stream]), batch.labels)
+
     size, count = model.batch_size(PIXELS_AT_ONCE), 0
     if isinstance(data, LabelledFiles) and framing.on_frame:
         for label, frame in _readable(data, read_ahead(data.paths, lambda frame: frame), progress):
@@ -103,9 +108,8 @@ def evaluate(
     else:
         for batch, seen in _batches(data, pipelines[0], framing, size, progress):
             count += seen
-            for stream, stack in enumerate(stacks):
-                score(stream, pipelines[stream].inject(batch.images, stack), batch.labels)
-                progress.advance(seen)
+            each_stream(model, partial(inject_and_score, batch), range(len(stacks)))
+            progress.advance(seen * len(stacks))
     if not count:
         raise UserError("None of the images could be read.")
     scores = [

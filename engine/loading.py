@@ -5,7 +5,8 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from engine.digits import detector, preparations
+from engine.digits import detector
+from engine.digits.preparations import DigitPreparation, cropped, redrawn
 from engine.errors import UserError
 from engine.mnist import SIDE, Dataset, bundled_test, bundled_validation
 from engine.model import Model
@@ -95,8 +96,8 @@ def _small_model(folder: Path, preparation: str, device: str) -> Model:
     return replace(
         model,
         preparations={
-            "auto": partial(preparations.redrawn, finder, judge),
-            "light": partial(preparations.cropped, finder),
+            "auto": DigitPreparation(finder, partial(redrawn, judge)),
+            "light": DigitPreparation(finder, cropped),
             "raw": plain,
         },
         samples=lambda split: bundled_test() if split == "test" else bundled_validation(),

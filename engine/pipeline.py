@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from engine.arrays import Floats, Images, Picture
 from engine.boxes import Box
+from engine.digits.preparations import DigitPreparation
 from engine.meter import WINDOW, Meter
 from engine.methods import Method
 from engine.model import Model
@@ -37,6 +38,8 @@ class Framing:
     mode: Mode = "auto"
     region: Box | None = None
     on_frame: bool = False
+    # The frames come from a camera, so each is much like the one before.
+    live: bool = False
 
 
 class Pipeline:
@@ -49,12 +52,16 @@ class Pipeline:
         assert model.estimator, "a model is only loaded once it has an estimator"
         self.model, self._sensor = model, sensor
         self.inject = Injector(seed)
+        self._followers: dict[Mode, DigitPreparation] = {}
         self._meter = Meter(model.estimator, model.calibrator, 1 if stills else WINDOW)
 
     def prepare(self, frame: Picture, framing: Framing) -> Prepared:
         # In real light, a region that the user drew is the crop itself.
         mode = "raw" if framing.mode == "light" and framing.region else framing.mode
-        return within(framing.region, self.model.preparation(mode), frame)
+        preparation = self.model.preparation(mode)
+        if framing.live and isinstance(preparation, DigitPreparation):
+            preparation = self._followers.setdefault(mode, preparation.for_stream())
+        return within(framing.region, preparation, frame)
 
     def expose(
         self, frame: Picture, framing: Framing, noise: Sequence[Noise]

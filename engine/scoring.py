@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from engine.methods import Method
 from engine.mnist import Dataset
 from engine.model import Model
 from engine.noise import Injector, Noise, seeded
+from engine.parallel import each_stream
 from engine.pipeline import Pipeline
 from engine.readings import Readings, Sensor
 from engine.settings import apply, choose, restore
@@ -56,7 +57,7 @@ class Scorer:
         return self._by_request[request]
 
     def curve(self, method: Method, trials: Sequence[Trial], model: Model | None = None) -> Flags:
-        return np.stack([self.correct(method, trial, model) for trial in trials])
+        return np.stack(each_stream(self.model, partial(self.correct, method, model=model), trials))
 
     def _noisy(self, noise: tuple[Noise, ...], condition: str | None) -> Images:
         if condition:

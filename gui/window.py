@@ -13,7 +13,6 @@ from engine.scene import TABS, Scene
 from gui.controls.panel import Controls
 from gui.documents import Documents
 from gui.exports import Exports
-from gui.figures import FiguresTab
 from gui.live.tab import LiveTab
 from gui.menus import Menus
 from gui.runner import Runner
@@ -80,7 +79,7 @@ class Window(QMainWindow):
         makers: dict[str, Callable[[], QWidget]] = {
             "live": lambda: LiveTab(self.state, self.runner, self.exports),
             "thresholds": lambda: ThresholdsTab(self.state, self.runner, self.exports),
-            "figures": lambda: FiguresTab(self.state, self.exports),
+            "figures": self._figures_tab,
             "study": lambda: StudyTab(self.state, self.exports),
         }
         name = self.state.scene.tab
@@ -123,6 +122,11 @@ class Window(QMainWindow):
 
     def dropEvent(self, event: QDropEvent) -> None:
         self.documents.receive(event.mimeData())
+
+    def _figures_tab(self) -> QWidget:
+        from gui.figures import FiguresTab  # it brings in every experiment
+
+        return FiguresTab(self.state, self.exports)
 
     def _build_status_bar(self) -> None:
         self._loading.setRange(0, 0)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
+from typing import Any
 
 import numpy as np
 import torch
@@ -52,7 +53,7 @@ def onnx_runtime(tensors: Mapping[str, Tensor]) -> Forward:
     from onnx import TensorProto, helper, numpy_helper
 
     pool = {"kernel_shape": [2, 2], "strides": [2, 2]}
-    steps = [
+    steps: list[tuple[str, str, dict[str, Any]]] = [
         step
         for layer in SWITCHED_LAYERS
         for step in (("Conv", layer, {}), ("MaxPool", "", pool), ("Tanh", "", {}))
@@ -63,7 +64,7 @@ def onnx_runtime(tensors: Mapping[str, Tensor]) -> Forward:
         ("Tanh", "", {}),
         ("Gemm", "output", {"transB": 1}),
         ("Softmax", "", {}),
-    ]  # type: ignore[dict-item]
+    ]
     nodes = [
         helper.make_node(
             kind,

@@ -108,7 +108,7 @@ def switch(seed: int) -> Iterator[Row]:
     """The pipeline switches a batch at a time, with a new level for every image in it."""
     model, method = load_model(), method_named("adaptive")
     network = baselines.sequential(model.sets["zero"].tensors)
-    specialist = baselines.sequential(model.sets["gaussian-0.5"].tensors).state_dict()
+    specialist = baselines.sequential(model.sets["max"].tensors).state_dict()
     batch = rising_levels(BATCH)
     sides = [
         partial(choose, model, method, readings) for readings in (batch, batch[BATCH // 2 :][:1])

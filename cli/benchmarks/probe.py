@@ -16,7 +16,6 @@ from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
 from cli.scenes import open_scene
 from engine.live.session import Session
 from engine.progress import Wait
-from gui.figures import FiguresTab
 from gui.launch import share_processor, start_qt
 from gui.live.tab import LiveTab
 from gui.study import StudyTab
@@ -54,7 +53,8 @@ def _stall(seconds: float, each_tick: Callable[[], object] = lambda: None) -> fl
     """How late a steady timer is, in milliseconds, at the 99th percentile."""
     times: list[float] = []
     timer = QTimer(interval=int(1000 * _TICK), timerType=Qt.TimerType.PreciseTimer)
-    timer.timeout.connect(lambda: (times.append(time.perf_counter()), each_tick()))
+    timer.timeout.connect(lambda: times.append(time.perf_counter()))
+    timer.timeout.connect(each_tick)
     timer.start()
     _run(seconds)
     timer.stop()
@@ -92,6 +92,8 @@ def stream(seed: str) -> dict[str, float]:
 
 
 def responsiveness(seed: str) -> dict[str, float]:
+    from gui.figures import FiguresTab
+
     window, process = _open(seed), psutil.Process()
     found, memory = {"sweep": _stall(3)}, [process.memory_info().rss]
     window.state.set_paused(True)
@@ -165,7 +167,8 @@ def camera(seed: str, model_name: str | None = None) -> dict[str, float]:
 
 
 def endurance(seed: str) -> dict[str, float]:
-    window, process, found = _open(seed), psutil.Process(), {}
+    window, process = _open(seed), psutil.Process()
+    found: dict[str, float] = {}
     for when, minutes in (("early", 2), ("late", 28)):
         _run(60 * minutes)
         files = process.num_handles() if sys.platform == "win32" else process.num_fds()

@@ -1,8 +1,9 @@
 """Proposes patches of ink that might each be one digit. The detector judges them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from functools import cached_property
+from itertools import groupby, islice
 from typing import NamedTuple
 
 import cv2
@@ -11,7 +12,7 @@ from cv2.typing import MatLike
 
 from engine.arrays import Flags, Floats, Ints, Picture
 from engine.boxes import Box
-from engine.digits.ink import InkMap, ink_maps
+from engine.digits.ink import LOOKS, InkMap, InkMaps, Look
 
 # Each catches ink about two to four times as strong as itself.
 THRESHOLDS = (18, 42, 95)
@@ -26,16 +27,27 @@ PATCH = 32
 PATCH_FILL = 0.6
 
 
+class Search(NamedTuple):
+    look: Look
+    threshold: int
+
+
+SEARCHES = [Search(look, threshold) for look in LOOKS for threshold in THRESHOLDS]
+
+
 @dataclass(frozen=True, eq=False)
 class Candidate:
     source: InkMap
+    threshold: int
     left: int
     top: int
     # The candidate's own ink within its box, with everything else blanked.
     ink: Picture
     strength: float
+    # Its share of all the ink that its search found.
+    share: float
 
-    @property
+    @cached_property
     def box(self) -> Box:
         height, width = self.ink.shape
         edges = self.left, self.top, self.left + width, self.top + height
@@ -48,11 +60,18 @@ class _Sketch(NamedTuple):
     outlines: list[MatLike]
     box: Box
     surround: float
+    all_ink: int
 
 
-def propose(picture: Picture) -> list[Candidate]:
+def propose(picture: Picture, searches: Iterable[Search] = SEARCHES) -> list[Candidate]:
     """Those on the plainest ground, if there are too many."""
-    sketches = [sketch for source in ink_maps(picture) for sketch in _sketches(source)]
+    maps = InkMaps(picture)
+    sketches = [
+        sketch
+        for look, same_look in groupby(sorted(searches), key=lambda search: search.look)
+        if (source := maps[look])
+        for sketch in _sketches(source, [search.threshold for search in same_look])
+    ]
     sketches.sort(key=lambda sketch: sketch.surround)
     return list(islice(filter(None, map(_cut, sketches)), MAX_CANDIDATES))
 
@@ -86,11 +105,12 @@ def patch(candidate: Candidate) -> Floats:
     return np.stack([own / peak, others / peak, (1 - plane / paper) * (255 / peak)]).clip(-2, 2)
 
 
-def _sketches(source: InkMap) -> Iterator[_Sketch]:
+def _sketches(source: InkMap, thresholds: list[int]) -> Iterator[_Sketch]:
     totals = cv2.integral(source.ink)
     lowest = max(MIN_HEIGHT, MIN_HEIGHT_SHARE * min(source.ink.shape))
-    for threshold in THRESHOLDS:
-        pieces = _outlines(source, threshold, lowest / 2)
+    for threshold in thresholds:
+        mask = (source.ink > threshold).view(np.uint8)
+        pieces, all_ink = _outlines(mask, lowest / 2), cv2.countNonZero(mask)
         if not pieces:
             continue
         boxes = np.array([cv2.boundingRect(piece) for piece in pieces])
@@ -105,12 +125,11 @@ def _sketches(source: InkMap) -> Iterator[_Sketch]:
         upright = (bottom - top >= lowest) & (right - left <= 1.8 * (bottom - top))
         for row in np.flatnonzero(simple & upright & (surround < MAX_SURROUND)):
             outlines = [pieces[index] for index in np.flatnonzero(members[row])]
-            box = Box(left[row], top[row], right[row], bottom[row])
-            yield _Sketch(source, threshold, outlines, box, surround[row])
+            box = Box(*(int(edge[row]) for edge in (left, top, right, bottom)))
+            yield _Sketch(source, threshold, outlines, box, surround[row], all_ink)
 
 
-def _outlines(source: InkMap, threshold: int, shortest: float) -> list[MatLike]:
-    mask = (source.ink > threshold).view(np.uint8)
+def _outlines(mask: Picture, shortest: float) -> list[MatLike]:
     if mask.size > 100_000:
         mask = mask & _near_plain_ground(mask)
     # With the holes too, since a digit may stand inside a frame or the outline of its sheet.
@@ -165,7 +184,7 @@ def _groups(boxes: Ints) -> Flags:
 
 
 def _cut(sketch: _Sketch) -> Candidate | None:
-    source, threshold, outlines, box, _ = sketch
+    source, threshold, outlines, box, _, all_ink = sketch
     left, top, right, bottom = map(int, box)
     inside = np.zeros((bottom - top, right - left), np.uint8)
     cv2.drawContours(inside, outlines, -1, (255,), cv2.FILLED, offset=(-left, -top))
@@ -176,4 +195,4 @@ def _cut(sketch: _Sketch) -> Candidate | None:
     solid = len(values) > 0.75 * box.area and box.width > 0.45 * box.height
     if solid or not 1.5 * threshold <= strength <= 4.5 * threshold:
         return None
-    return Candidate(source, left, top, ink, strength)
+    return Candidate(source, threshold, left, top, ink, strength, len(values) / all_ink)

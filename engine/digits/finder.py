@@ -1,22 +1,29 @@
 """Picks the digits among a frame's candidates, and puts them in reading order."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from engine.arrays import Picture
-from engine.digits.candidates import Candidate, patch, propose
+from engine.digits.candidates import SEARCHES, Candidate, Search, patch, propose
 from engine.digits.detector import Detector
 
 # Log-odds that the best digit of a frame needs, and that those beside it need.
 SURE = 1.0
 BESIDE = -1.0
+# Added for a clear mark on an otherwise empty sheet. Close up, a 1 looks like any edge in a room.
+ALONE = 5.0
 
 
-def find_digits(picture: Picture, detector: Detector) -> list[Candidate]:
+def find_digits(
+    detector: Detector, picture: Picture, searches: Iterable[Search] = SEARCHES
+) -> list[Candidate]:
     """The most prominent first."""
-    candidates = propose(picture)
+    candidates = propose(picture, searches)
     if not candidates:
         return []
     odds = detector(np.stack([patch(candidate) for candidate in candidates]))
+    odds += ALONE * np.array([_aloneness(candidate) for candidate in candidates])
     height, width = picture.shape[:2]
     # The smaller a mark, the more places a frame has for a look-alike, so the more it must prove.
     sizes = np.array([candidate.box.height for candidate in candidates]) / np.sqrt(height * width)
@@ -63,6 +70,12 @@ def reading_order(digits: list[Candidate]) -> list[list[int]]:
     return sorted(lines, key=lambda line: np.mean([digits[index].box.bottom for index in line]))
 
 
+def _aloneness(candidate: Candidate) -> float:
+    return min(max(candidate.share - 0.4, 0) / 0.4, 1) * min(
+        max(candidate.strength - 35, 0) / 35, 1
+    )
+
+
 def _log_extent(candidates: list[Candidate]) -> np.ndarray:
     return np.log([candidate.box.width + candidate.box.height for candidate in candidates])
 
@@ -74,7 +87,7 @@ def _prominence(candidate: Candidate) -> float:
 def _belongs(candidate: Candidate, leader: Candidate, sure: bool) -> bool:
     """Writing on one sheet shares its ink, and roughly its size."""
     box, lead = candidate.box, leader.box
-    if candidate.source.light_ink != leader.source.light_ink:
+    if candidate.source.look.light_ink != leader.source.look.light_ink:
         return False
     if sure:
         return box.height > 0.25 * lead.height and candidate.strength > 0.3 * leader.strength

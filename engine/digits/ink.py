@@ -1,5 +1,7 @@
 """Separates ink from paper, whatever the light."""
 
+from functools import reduce
+from itertools import product
 from typing import NamedTuple
 
 import cv2
@@ -9,8 +11,19 @@ from engine.arrays import Picture
 from engine.sources.pictures import grey, resized
 
 # Ink maps run from 0, bare paper, to 255, ink that sends back no light.
-COARSE_SIDE = 128
+COARSE_SIDE = 192
 _MIN_SIDE = 64
+
+
+class Look(NamedTuple):
+    """One way of looking for ink. A fine look is for pens; a coarse one for close, fat strokes."""
+
+    light_ink: bool
+    fine: bool
+    unruled: bool
+
+
+LOOKS = [Look(*choices) for choices in product((False, True), repeat=3)]
 
 
 class InkMap(NamedTuple):
@@ -19,27 +32,39 @@ class InkMap(NamedTuple):
     plane: Picture
     # Frame pixels for each pixel of the map.
     step: float
-    light_ink: bool
+    look: Look
 
 
-def ink_maps(picture: Picture) -> list[InkMap]:
-    """For dark and for light ink: a fine map for pens, and a coarse one for close, fat strokes."""
-    height, width = picture.shape[:2]
-    maps = []
-    for light_ink, plane in enumerate(_planes(picture)):
-        longest = max(height, width)
-        if longest > 1.5 * COARSE_SIDE:
-            ink = _ink(plane, longest // 32)
-            maps.append(InkMap(ink, plane, 1, bool(light_ink)))
-            if (unruled := without_ruling(ink)) is not None:
-                maps.append(InkMap(unruled, plane, 1, bool(light_ink)))
-        step = longest / min(max(longest, _MIN_SIDE), 1.5 * COARSE_SIDE)
-        small = resized(plane, width / step, height / step)
+class InkMaps:
+    """A picture's maps, each made when it is first asked for."""
+
+    def __init__(self, picture: Picture) -> None:
+        self._picture = picture
+        self._longest = max(picture.shape[:2])
+        self._maps: dict[Look, InkMap | None] = {}
+        self._planes: dict[bool, Picture] = {}
+
+    def __getitem__(self, look: Look) -> InkMap | None:
+        """None where a look would show nothing that another does not."""
+        if look not in self._maps:
+            self._maps[look] = self._make(look)
+        return self._maps[look]
+
+    def _make(self, look: Look) -> InkMap | None:
+        longest, is_large = self._longest, self._longest > COARSE_SIDE
+        if look.unruled:
+            ruled = self[look._replace(unruled=False)] if look.fine == is_large else None
+            ink = without_ruling(ruled.ink) if ruled else None
+            return ruled._replace(ink=ink, look=look) if ruled and ink is not None else None
+        if look.light_ink not in self._planes:
+            self._planes[look.light_ink] = _plane(self._picture, look.light_ink)
+        plane = self._planes[look.light_ink]
+        if look.fine:
+            return InkMap(_ink(plane, longest // 32), plane, 1, look) if is_large else None
+        step = longest / min(max(longest, _MIN_SIDE), COARSE_SIDE)
+        small = resized(plane, plane.shape[1] / step, plane.shape[0] / step)
         ink = _ink(small, max(small.shape) * (2 if longest > _MIN_SIDE else 4) // 7, pad=True)
-        maps.append(InkMap(ink, small, step, bool(light_ink)))
-        if longest <= 1.5 * COARSE_SIDE and (unruled := without_ruling(ink)) is not None:
-            maps.append(InkMap(unruled, small, step, bool(light_ink)))
-    return maps
+        return InkMap(ink, small, step, look)
 
 
 def without_ruling(ink: Picture) -> Picture | None:
@@ -53,25 +78,17 @@ def without_ruling(ink: Picture) -> Picture | None:
     return None if result is ink else result
 
 
-def _planes(picture: Picture) -> tuple[Picture, Picture]:
+def _plane(picture: Picture, light_ink: bool) -> Picture:
     """Coloured ink is dark in some channel, and coloured chalk is bright in some channel."""
-    luminance = grey(picture)
-    dark, light = luminance, luminance
+    plane = grey(picture)
     if picture.ndim == 3:
-        red, green, blue = cv2.split(picture)
-        dark = _mean(luminance, np.minimum(np.minimum(red, green), blue))
-        light = _mean(luminance, np.maximum(np.maximum(red, green), blue))
+        extreme = reduce(np.maximum if light_ink else np.minimum, cv2.split(picture))
+        plane = np.asarray(cv2.addWeighted(plane, 0.5, extreme, 0.5, 0), np.uint8)
     # A dim room should not lose to the fixed thresholds that follow.
-    gain = min(255 / max(int(light[::2, ::2].max()), 1), 8)
+    gain = min(255 / max(int(plane.max()), 1), 8)
     if gain > 1.25:
-        dark, light = (
-            np.asarray(cv2.convertScaleAbs(p, alpha=gain), np.uint8) for p in (dark, light)
-        )
-    return dark, 255 - light
-
-
-def _mean(first: np.ndarray, second: np.ndarray) -> Picture:
-    return np.asarray(cv2.addWeighted(first, 0.5, second, 0.5, 0), np.uint8)
+        plane = np.asarray(cv2.convertScaleAbs(plane, alpha=gain), np.uint8)
+    return 255 - plane if light_ink else plane
 
 
 def _ink(plane: Picture, widest_stroke: int, pad: bool = False) -> Picture:
@@ -80,13 +97,15 @@ def _ink(plane: Picture, widest_stroke: int, pad: bool = False) -> Picture:
     # Closing cannot fill in a stroke that lies along the edge, unless there is paper beyond.
     margin = widest_stroke if pad else 0
     beyond = (float(np.percentile(smooth, 70)),) if pad else (0,)
-    padded = cv2.copyMakeBorder(smooth, *[margin] * 4, cv2.BORDER_CONSTANT, value=beyond)
+    padded = cv2.copyMakeBorder(
+        smooth, margin, margin, margin, margin, cv2.BORDER_CONSTANT, value=beyond
+    )
     size = widest_stroke | 1
     paper = cv2.morphologyEx(padded, cv2.MORPH_CLOSE, np.ones((size, size), np.uint8))
     paper = paper[margin : margin + plane.shape[0], margin : margin + plane.shape[1]]
     ink = cv2.divide(cv2.subtract(paper, smooth), np.maximum(paper, 48), scale=255)
     # Grain lifts the closing above the paper's mean; take that floor away.
-    floor = min(int(np.median(ink[::4, ::4])), 24)
+    floor = min(int(np.median(ink[::7, ::7])), 24)
     return np.asarray(np.maximum(ink, floor) - floor, np.uint8)
 
 

@@ -1,6 +1,7 @@
 """The digit model's two ways from a frame to 28x28 inputs."""
 
 from collections.abc import Callable
+from functools import partial
 
 import cv2
 import numpy as np
@@ -9,30 +10,41 @@ from engine.arrays import Floats, Images, Picture
 from engine.digits.candidates import Candidate
 from engine.digits.detector import Detector
 from engine.digits.finder import find_digits, reading_order
+from engine.digits.following import Follower
 from engine.digits.redraw import BODY, redraw
 from engine.mnist import SIDE
 from engine.preparation import Prepared
 from engine.sources.pictures import grey, resized
 
+Draw = Callable[[Picture, list[Candidate]], Images]
+
+
+class DigitPreparation:
+    def __init__(self, detector: Detector, draw: Draw, following: bool = False) -> None:
+        self._detector, self._draw = detector, draw
+        self._find: Callable[[Picture], list[Candidate]] = (
+            Follower(detector) if following else partial(find_digits, detector)
+        )
+
+    def __call__(self, frame: Picture) -> Prepared:
+        digits = self._find(frame)
+        inputs = self._draw(frame, digits) if digits else np.zeros((0, SIDE, SIDE), np.uint8)
+        return Prepared(inputs, [digit.box for digit in digits], reading_order(digits))
+
+    def for_stream(self) -> "DigitPreparation":
+        return DigitPreparation(self._detector, self._draw, following=True)
+
 
 def redrawn(
-    detector: Detector, judge: Callable[[Images], Floats] | None, frame: Picture
-) -> Prepared:
+    judge: Callable[[Images], Floats] | None, frame: Picture, digits: list[Candidate]
+) -> Images:
     """Each digit, white on black, at MNIST's size and stroke width."""
-    digits = find_digits(frame, detector)
-    inks = [(digit.ink, digit.strength) for digit in digits]
-    return _prepared(redraw(inks, judge) if digits else [], digits)
+    return redraw([(digit.ink, digit.strength) for digit in digits], judge)
 
 
-def cropped(detector: Detector, frame: Picture) -> Prepared:
+def cropped(frame: Picture, digits: list[Candidate]) -> Images:
     """Each digit as the camera saw it, so the room's light reaches the network."""
-    digits = find_digits(frame, detector)
-    return _prepared([_crop(grey(frame), digit) for digit in digits], digits)
-
-
-def _prepared(images: Images | list[Picture], digits: list[Candidate]) -> Prepared:
-    inputs = np.array(images, np.uint8).reshape(-1, SIDE, SIDE)
-    return Prepared(inputs, [digit.box for digit in digits], reading_order(digits))
+    return np.stack([_crop(grey(frame), digit) for digit in digits])
 
 
 def _crop(picture: Picture, digit: Candidate) -> Picture:

@@ -12,6 +12,7 @@ from engine.sources.pictures import resized
 
 BODY = 20
 _ZOOM = 4
+_CERTAIN = 0.995
 
 
 class View(NamedTuple):
@@ -32,18 +33,21 @@ VIEWS = [
 def redraw(
     inks: Sequence[tuple[Picture, float]], judge: Callable[[Images], Floats] | None
 ) -> Images:
-    """One image for each (ink, strength): of several views, the one that best shows what they
-    agree on. Without a judge, the first view."""
-    views = VIEWS if judge else VIEWS[:1]
+    """One image for each (ink, strength). Where the judge is unsure of the first view, it is the
+    one of several that best shows what they agree on."""
     shapes = [_enlarged(ink, strength) for ink, strength in inks]
-    drawn = np.array([[_draw(shape, view) for view in views] for shape in shapes], np.uint8)
-    if not judge:
-        return drawn[:, 0]
-    votes = judge(drawn.reshape(-1, SIDE, SIDE)).reshape(len(inks), len(views), -1)
-    rows, agreed = np.arange(len(inks)), votes.mean(1).argmax(1)
+    images = np.stack([_draw(shape, VIEWS[0]) for shape in shapes])
+    if not judge or not len(unsure := np.flatnonzero(judge(images).max(1) < _CERTAIN)):
+        return images
+    drawn = np.array(
+        [[images[row], *(_draw(shapes[row], view) for view in VIEWS[1:])] for row in unsure]
+    )
+    votes = judge(drawn.reshape(-1, SIDE, SIDE)).reshape(len(unsure), len(VIEWS), -1)
+    rows, agreed = np.arange(len(unsure)), votes.mean(1).argmax(1)
     support = votes[rows, :, agreed]
     # The first view that is nearly as good as the best, so that a steady digit does not flicker.
-    return drawn[rows, (support >= support.max(1, keepdims=True) - 0.005).argmax(1)]
+    images[unsure] = drawn[rows, (support >= support.max(1, keepdims=True) - 0.005).argmax(1)]
+    return images
 
 
 def _enlarged(ink: Picture, strength: float) -> Picture:

@@ -59,7 +59,7 @@ def gaussian(scorer: Scorer) -> Chart:
     """Close enough to call only with several noise draws, and between table levels too."""
     require(scorer, "adaptive", "mixed")
     model, levels = scorer.model, scorer.model.levels("gaussian", 21)
-    names = [
+    names: list[str] = [
         name
         for name in ("adaptive", "specialist", "mixed-all", "mixed")
         if name in model.method_names

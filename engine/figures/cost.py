@@ -23,7 +23,7 @@ from engine.settings import choose
 _PLACES = {"conv1": 24 * 24, "conv2": 8 * 8, "hidden": 1, "output": 1}
 # The estimator's statistics: 14 maps of the image, each summed over two regions, and the grid.
 _FEATURE_OPERATIONS = SIDE * SIDE * (14 * 5 + 2 * 49)
-_SWITCHES = 250
+_SWITCHES = 128
 
 
 def cost(scorer: Scorer) -> Chart:

@@ -13,13 +13,17 @@ from engine.live.status import describe_setting
 from engine.live.tally import Tally
 from engine.mnist import Dataset
 from engine.model import Model
-from engine.pipeline import Outcome, Pipeline
+from engine.pipeline import Framing, Outcome, Pipeline
 from engine.preparation import Prepared
 from engine.scene import Scene
 from engine.sources.folders import NO_LABEL
 
 # A frame's most prominent input gets fresh noise until it has filled this many pixels.
-DRAW_PIXELS = 16 * 28 * 28
+DRAW_PIXELS = 8 * 28 * 28
+
+
+def _framing(scene: Scene, frame: Frame) -> Framing:
+    return replace(scene.framing, live=frame.taken > 0)
 
 
 class Comparison:
@@ -75,7 +79,10 @@ class Comparison:
 
     def _clean(self, scene: Scene, frame: Frame) -> tuple[Prepared, int]:
         if self._prepared is None or self._prepared[0] is not frame:
-            prepared, answer = self._pipeline.prepare(frame.picture, scene.framing), frame.label
+            prepared, answer = (
+                self._clean_pipeline.prepare(frame.picture, _framing(scene, frame)),
+                frame.label,
+            )
             if answer == NO_LABEL and len(prepared.inputs):
                 ours = self._clean_pipeline.answer(self.methods[:1], prepared.inputs[:1]).answers[0]
                 answer = int(ours.probabilities.argmax())
@@ -89,7 +96,9 @@ class Comparison:
         of the most prominent one, then each in turn. Last, how many draws that one has in all."""
         has_noise = any(noise.changes_pixels for noise in scene.noise)
         if scene.on_frame and has_noise:
-            picture, found = self._pipeline.expose(frame.picture, scene.framing, scene.noise)
+            picture, found = self._pipeline.expose(
+                frame.picture, _framing(scene, frame), scene.noise
+            )
             return picture, found, found.inputs, 1
         draws = self.model.batch_size(DRAW_PIXELS)
         inputs = np.concatenate([clean.inputs[:1].repeat(draws - 1, 0), clean.inputs])

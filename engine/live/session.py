@@ -8,7 +8,7 @@ from itertools import count
 
 import numpy as np
 
-from engine.arrays import Images
+from engine.arrays import Images, Picture
 from engine.errors import UserError
 from engine.live.comparison import Comparison
 from engine.live.feeds import CameraFeed, Feed, Frame, StillFeed, open_feed
@@ -25,8 +25,8 @@ from engine.progress import Wait
 from engine.scene import Scene
 from engine.sources.folders import NO_LABEL
 
-BATCH = 250
-FIRST_BATCH = 64  # small, so that a change shows at once
+BATCH = 128
+FIRST_BATCH = 32  # small, so that a change shows at once
 PICTURE_SECONDS = 0.9
 PLOT_SECONDS = 0.2
 SWEEP_SECONDS = 0.5
@@ -77,7 +77,7 @@ class Session:
 
     @property
     def tally(self) -> Tally | None:
-        return self._comparison and self._comparison.tally
+        return self._comparison.tally if self._comparison else None
 
     @property
     def feed(self) -> Feed:
@@ -94,7 +94,7 @@ class Session:
         try:
             for turn in count():
                 feed = StillFeed(self._held) if cues.hold and self._held else self._feed
-                item = feed.take(BATCH if done else FIRST_BATCH)
+                item = feed.take((BATCH if done else FIRST_BATCH) if self._real_time else 2 * BATCH)
                 now = time.monotonic()
                 self._clock, last = (
                     self._clock + (now - last if self._real_time else TICK * bool(item)),
@@ -142,7 +142,8 @@ class Session:
     def recent_inputs(self, scene: Scene) -> Images:
         """A few clean inputs from the source, for a model that has no images of its own."""
         self._settle(scene, self._cues)
-        pipeline, found, deadline = Pipeline(self.model), [], time.monotonic() + 3
+        found: list[Picture] = []
+        pipeline, deadline = Pipeline(self.model), time.monotonic() + 3
         while (
             len(found) < SAMPLE_FRAMES
             and time.monotonic() < deadline

@@ -137,7 +137,8 @@ def accuracy_plot(
 
 def table_picture(lab: Lab, layer: str) -> Heatmap:
     table, own = lab.table(), lab.network.biases[layer]
-    levels, values = np.zeros(1), np.zeros((1, len(own)))
+    levels: Floats = np.zeros(1)
+    values: Floats = np.zeros((1, len(own)))
     title = f"No {lab.told.kind} table for this layer"
     if table and layer in table.biases:
         levels, values, title = (

@@ -31,7 +31,12 @@ def train_detector(data: Dataset, clutter: Sequence[Picture], recipe: Recipe) ->
     others: list[Floats] = []
     for scene in _scenes(data, clutter, recipe.share(0.6) + 20, rng):
         candidates = propose(scene.picture)
-        overlaps = [max(map(found.box.overlap, scene.boxes), default=0) for found in candidates]
+        # The paper round a tightly cropped digit has the digit's box, and is no digit.
+        overlaps = [
+            max(map(found.box.overlap, scene.boxes), default=0)
+            * (found.source.look.light_ink == scene.light_ink)
+            for found in candidates
+        ]
         wrong = [found for found, overlap in zip(candidates, overlaps) if overlap < WRONG]
         right = [found for found, overlap in zip(candidates, overlaps) if overlap > WHOLE]
         digits += (patch(found).astype(np.float16) for found in right)
@@ -71,7 +76,7 @@ def _scenes(
     for _ in range(count):
         yield stage(data, clutter, rng)
         if rng.random() < 0.45:
-            photo = clutter[rng.integers(len(clutter))]
+            photo = clutter[int(rng.integers(len(clutter)))]
             height, width = (np.array(photo.shape[:2]) * rng.uniform(0.4, 1)).astype(int) + 1
             top, left = (rng.random(2) * (np.array(photo.shape[:2]) - (height, width))).astype(int)
             crop = photo[top : top + height, left : left + width][:, :: rng.choice([1, -1])]

@@ -30,7 +30,6 @@ from engine.sources.reading import read_ahead
 from engine.tables import SetTables, TableKey
 from engine.training import switch_points
 from engine.training.calibrators import train_calibrator
-from engine.training.detectors import train_detector
 from engine.training.estimators import train_estimator
 from engine.training.joint import ADAPTIVE_SETS, covered_levels, train_jointly
 from engine.training.recipe import Batch, Recipe, Span, batches, descend, finish, rounded
@@ -92,7 +91,7 @@ def joint_set(name: str, tables_name: str, spans: Sequence[Span], shop: Workshop
     network, tables = train_jointly(shop.training, spans, shop.recipe, shop.device)
     with_polarities = _with_polarities(network, SetTables(tables), shop)
     model = _alone(network, with_polarities)
-    record = {"noise": [span._asdict() for span in spans]}
+    record: dict[str, object] = {"noise": [span._asdict() for span in spans]}
     record |= scores(shop, model, switched("set"), spans)
     part = encode_tables(name, network, with_polarities)
     shop.write(tables_name, part)
@@ -190,6 +189,8 @@ def _specialist_plan(shop: Workshop) -> Part:
 
 
 def _detector(clutter: Path, shop: Workshop) -> Part:
+    from engine.training.detectors import train_detector  # scikit-image is slow to load
+
     results = read_ahead(list_files(clutter)[:MAX_CLUTTER], lambda picture: picture)
     photos = [result for result in results if not isinstance(result, UserError)]
     if not photos:

@@ -34,7 +34,7 @@ def read_material(folder: Path, names: Sequence[str], seed: int, progress: Progr
     if folder.is_dir() and any(find_file(folder, "train", part) for part in ("images", "labels")):
         data = read_split(folder, "train")
         found = [str(label) for label in range(data.classes)]
-        if hashlib.md5(data.images, usedforsecurity=False).hexdigest() == TRAINING_PIXELS_MD5:
+        if hashlib.md5(data.images.data, usedforsecurity=False).hexdigest() == TRAINING_PIXELS_MD5:
             return Material(data, _named(found, names))
         if find_file(folder, "t10k", "images"):
             test = read_split(folder, "t10k")

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import ArrayLike
 from skimage.morphology import skeletonize
 
 from engine.arrays import Floats, Picture
@@ -19,11 +20,12 @@ class Staged(NamedTuple):
     picture: Picture
     boxes: list[Box]
     labels: list[int]
+    light_ink: bool = False
 
 
 def stage(data: Dataset, clutter: Sequence[Picture], rng: Generator) -> Staged:
     """A tight crop, a close-up, or a sheet held up in a room; some sheets are blank."""
-    shot = rng.choice(["crop", "close", "room"], p=[0.2, 0.5, 0.3])
+    shot = rng.choice(["crop", "close", "room"], p=[0.3, 0.42, 0.28])
     if shot == "room":
         width, height = [(640, 480), (960, 540), (480, 640)][rng.integers(3)]
     else:
@@ -41,15 +43,20 @@ def stage(data: Dataset, clutter: Sequence[Picture], rng: Generator) -> Staged:
         ink = ink[top : int(boxes[0].bottom + margin), left : int(boxes[0].right + side_margin)]
         boxes = [Box(*np.subtract(boxes[0], (left, top, left, top)))]
 
-    pixels = _sheet(ink, shot != "crop", max((box.height for box in boxes), default=80), rng)
+    light_ink = rng.random() < 0.2  # a board, or a screen
+    pixels = _sheet(
+        ink, light_ink, shot != "crop", max((box.height for box in boxes), default=80), rng
+    )
     if shot == "room":
-        pixels = _in_room(pixels, area, clutter[rng.integers(len(clutter))], rng)
+        pixels = _in_room(pixels, area, clutter[int(rng.integers(len(clutter)))], rng)
     picture = _photograph(pixels, shot != "crop", rng)
+    if shot != "room" and rng.random() < 0.15:  # drawn in a program, or scanned and cleaned
+        picture = (255 * (ink if light_ink else 1 - ink)).astype(np.uint8)
     if shot == "crop" and rng.random() < 0.7:
         factor = rng.uniform(12, 40) / max(picture.shape[:2])
         picture = resized(picture, picture.shape[1] * factor, picture.shape[0] * factor)
         boxes = [Box(*np.multiply(box, factor)) for box in boxes]
-    return Staged(grey(picture) if rng.random() < 0.2 else picture, boxes, labels)
+    return Staged(grey(picture) if rng.random() < 0.2 else picture, boxes, labels, light_ink)
 
 
 def _write(
@@ -60,7 +67,7 @@ def _write(
         rows, columns = int(rng.integers(1, 4)), int(rng.integers(2, 6))
     room = min(area.height / rows / 1.3, area.width / columns / 1.1)
     size = room * (rng.uniform(0.7, 1) if shot == "crop" else rng.uniform(0.3, 1.15))
-    pen = np.exp(rng.uniform(np.log(0.05 if shot == "crop" else 0.018), np.log(0.2)))
+    pen = np.exp(rng.uniform(*np.log((0.05, 0.27) if shot == "crop" else (0.018, 0.2))))
     tilt, gap, line_gap = rng.normal(0, 6), rng.uniform(0.08, 0.5), rng.uniform(1.2, 1.7)
     ink = np.zeros(shape, np.float32)
     boxes, labels = [], []
@@ -115,9 +122,12 @@ def _glyph(
         row, column = points[rng.integers(len(points))]
         cv2.circle(path, (int(column), int(row)), int(40 * pen + rng.uniform(2, 5)), (0,), -1)
 
+    if pen > 0.1 and rng.random() < 0.4:  # the writer's own strokes, blots and all
+        path, pen = (large > 110).view(np.uint8), pen - 0.1
+
     distance = cv2.distanceTransform(1 - path, cv2.DIST_L2, 5)
     zoom = size / 80
-    warp = cv2.getRotationMatrix2D((80, 80), tilt + rng.normal(0, 4), zoom)
+    warp = np.asarray(cv2.getRotationMatrix2D((80, 80), tilt + rng.normal(0, 4), zoom), float)
     warp[0, :2] *= rng.uniform(0.65, 1.15)
     warp[:, 2] = 80 * zoom - warp[:, :2] @ (80, 80)
     distance = zoom * cv2.warpAffine(distance, warp, (int(160 * zoom),) * 2, borderValue=(99,))
@@ -127,9 +137,9 @@ def _glyph(
     return glyph[top : top + max(height, 1), left : left + max(width, 1)]
 
 
-def _sheet(ink: Floats, has_margin: bool, size: float, rng: Generator) -> Floats:
+def _sheet(ink: Floats, light_ink: bool, has_margin: bool, size: float, rng: Generator) -> Floats:
     height, width = ink.shape
-    if rng.random() < 0.2:  # a board, or a screen
+    if light_ink:
         paper = rng.uniform(0, 0.3) * rng.uniform(0.6, 1, 3)
         colour = np.maximum(rng.uniform(0.3, 1, 3), rng.uniform(0.4, 1))
     else:
@@ -149,7 +159,7 @@ def _print_marks(marks: Picture, size: float, rng: Generator) -> None:
     """Ruling, the edges of a form's box, specks and creases."""
     height, width = marks.shape
 
-    def line(start: Sequence[float], end: Sequence[float], shade: float, thickness: int) -> None:
+    def line(start: ArrayLike, end: ArrayLike, shade: float, thickness: int) -> None:
         ends = np.array([start, end], np.int32)
         cv2.polylines(marks, [ends], False, (255 * shade,), thickness, cv2.LINE_AA)
 
@@ -199,10 +209,10 @@ def _photograph(pixels: Floats, shadows: bool, rng: Generator) -> Picture:
         if rng.random() < 0.4:
             edge = smooth_field((1, height, width), 3, rng)[0] - 0.5
             light *= 1 - rng.uniform(0.1, 0.5) * np.clip(edge * rng.uniform(5, 80), 0, 1)
-    pixels = cv2.GaussianBlur(
+    blurred = cv2.GaussianBlur(
         pixels * light * rng.uniform(0.6, 1.15), (0, 0), rng.uniform(0.3, 1.2)
     )
     grain = rng.exponential(0.01) * rng.standard_normal((height, width, 1), np.float32)
-    picture = (np.clip(pixels + grain, 0, 1) * 255).astype(np.uint8)
+    picture = (np.clip(blurred + grain, 0, 1) * 255).astype(np.uint8)
     _, packed = cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(40, 96))])
     return np.asarray(cv2.imdecode(packed, cv2.IMREAD_COLOR), np.uint8)

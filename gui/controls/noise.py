@@ -20,7 +20,7 @@ class NoiseControls(Group):
     def __init__(self, state: State) -> None:
         super().__init__(state, "Noise")
         self.kind = Choice("The kind of noise to inject.", lambda kind: self._choose_kind(0, kind))
-        self.slider = QSlider(Qt.Orientation.Horizontal, pageStep=10)
+        self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setToolTip(plain_tip("How much noise. The keys [ and ] also move it."))
         self.slider.valueChanged.connect(lambda value: self._set_level(value / _STEPS))
         self.level = Number("The level, as a number.", self._set_level)

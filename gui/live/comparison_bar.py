@@ -19,9 +19,8 @@ class ComparisonBar(QWidget):
         self.baseline.setMinimumContentsLength(11)
         self.others = QMenu(self)
         self.others.aboutToShow.connect(self._fill_menu)
-        more = QPushButton(
-            "Also plot", toolTip=plain_tip("More methods, on the same noisy images.")
-        )
+        more = QPushButton("Also plot")
+        more.setToolTip(plain_tip("More methods, on the same noisy images."))
         more.setMenu(self.others)
         self.difference = check(
             "Difference",

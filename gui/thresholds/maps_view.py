@@ -29,7 +29,7 @@ class MapsView(Exportable):
         return len(self._tiles) // len(_HEADINGS)
 
     def show_maps(self, maps: Pictures | None, neuron: int) -> None:
-        self.chart, self.neuron = maps and Chart([maps]), neuron
+        self.chart, self.neuron = Chart([maps]) if maps else None, neuron
         self._tiles = [image_of(tile) for tile in maps.images] if maps else []
         self.update()
 

@@ -128,7 +128,9 @@ class Banner(QWidget):
         self._colour, self.label = QColor(colour), Paragraph()
         self._colour.setAlpha(50)
         self._large = large
-        close = QToolButton(text="×", autoRaise=True, toolTip="Hide this message")
+        close = QToolButton(autoRaise=True)
+        close.setText("×")
+        close.setToolTip("Hide this message")
         close.clicked.connect(self.hide)
         close.clicked.connect(self.dismissed)
         self.setLayout(row((self.label, 1), close, margin=6))
@@ -181,7 +183,8 @@ class Number(QDoubleSpinBox):
     def __init__(
         self, tip: str, slot: Callable[[float], object], step: float = 0.05, decimals: int = 2
     ) -> None:
-        super().__init__(decimals=decimals, singleStep=step, keyboardTracking=False)
+        super().__init__(decimals=decimals, singleStep=step)
+        self.setKeyboardTracking(False)
         self.setToolTip(plain_tip(tip))
         self.valueChanged.connect(slot)
 

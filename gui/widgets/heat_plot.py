@@ -48,7 +48,11 @@ class HeatPlot(Exportable):
     def show_heatmap(
         self, heatmap: Heatmap | None, selected: tuple[int, int] | None = None
     ) -> None:
-        self.heatmap, self.chart, self.selected = heatmap, heatmap and Chart([heatmap]), selected
+        self.heatmap, self.chart, self.selected = (
+            heatmap,
+            Chart([heatmap]) if heatmap else None,
+            selected,
+        )
         self.update()
 
     def cell_rect(self, row: int, column: int) -> QRectF:

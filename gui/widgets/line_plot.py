@@ -47,7 +47,7 @@ class LinePlot(Exportable):
     def show_lines(self, lines: Lines | None, hidden_marks: tuple[str, ...] = ()) -> None:
         if lines is self.lines:
             return
-        self.lines, self.chart = lines, lines and Chart([lines])
+        self.lines, self.chart = lines, Chart([lines]) if lines else None
         lines = lines or Lines(self.title.text(), *self._labels, [])
         self.title.setText(lines.title)
         self.title.setVisible(bool(lines.title))

@@ -1,0 +1,85 @@
+from dataclasses import replace
+
+import pytest
+
+from engine.live.session import Cues, Session, Snapshot
+from engine.methods import method_named
+from engine.noise import Noise
+from engine.scene import Scene
+from tests.helpers import accuracy, save, sheet, write_video
+
+SCENE = Scene(noise=(Noise("gaussian", 0.7),), others=())
+
+
+@pytest.fixture
+def session(model):
+    session = Session(model, real_time=False)
+    yield session
+    session.close()
+
+
+def last(session, scene, steps, **cues):
+    return [
+        item for item in session.stream(scene, Cues(**cues), steps) if isinstance(item, Snapshot)
+    ][-1]
+
+
+def test_live_scores_are_those_of_evaluate(session, model):
+    snapshot = last(session, SCENE, 3)
+    seen = model.samples("test")[: session.tally.total]
+    assert snapshot.scores == pytest.approx(
+        [accuracy(model, seen, name, ("gaussian", 0.7)) for name in ("adaptive", "mixed")]
+    )
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"seed": 1},
+        {"method": method_named("zero")},
+        {"baseline": "max"},
+        {"noise": (Noise("fog", 0.7),)},
+    ],
+)
+def test_a_change_starts_the_results_afresh(session, model, change):
+    last(session, SCENE, 2)
+    changed = replace(SCENE, **change)
+    assert (
+        last(session, changed, 2).scores == last(Session(model, real_time=False), changed, 2).scores
+    )
+
+
+def test_each_level_keeps_its_own_results(session):
+    scene = replace(SCENE, method=method_named("zero"))
+    noisy = last(session, scene, 2).scores
+    assert last(session, scene.at_level(0), 2).scores[0] > 97 > 60 > noisy[0]
+    assert session.tally.by_level().level.tolist() == [0, 0.7]
+
+
+def test_a_keyed_label_counts_until_the_digit_changes(session, tmp_path):
+    video = write_video(tmp_path / "clip.avi", [sheet("3")] * 8 + [sheet("0")] * 30)
+    scene = replace(SCENE.at_level(0.1), source=str(video))
+    assert last(session, scene, 2).plots.over_time.title == "Agreement with the clean answer"
+    keyed = last(session, scene, 3, label=5, labellings=1)
+    assert keyed.scores == [0, 0]
+    assert keyed.plots.over_time.title == f"Accuracy: one digit, {session.tally.total} noise draws"
+    assert not last(session, scene, 25, label=5, labellings=1).labelled
+
+
+def test_a_held_digit_stays_when_the_sheet_goes(session, tmp_path):
+    scene = replace(
+        SCENE.at_level(0),
+        source=str(write_video(tmp_path / "clip.avi", [sheet("3")] * 2 + [sheet("")] * 20)),
+    )
+    last(session, scene, 2)
+    assert last(session, scene, 8, hold=True).showcase.verdicts[0].text == "3"
+    assert last(session, scene, 8).status == "no digit in view"
+
+
+def test_a_broken_file_is_named_and_the_folder_goes_on(session, tmp_path):
+    save(tmp_path / "3/good.png", sheet("3"))
+    (tmp_path / "3/broken.png").write_bytes(b"\x89PNG")
+    snapshot = last(session, replace(SCENE.at_level(0), source=str(tmp_path)), 4)
+    assert snapshot.scores == [100, 100]
+    assert "1 file(s) skipped" in snapshot.trouble
+    assert "broken.png" in snapshot.trouble

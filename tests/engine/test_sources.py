@@ -1,0 +1,131 @@
+import struct
+import time
+import zlib
+from functools import partial
+
+import cv2
+import numpy as np
+import pytest
+from PIL import Image
+
+from engine.errors import UserError
+from engine.methods import method_named
+from engine.prediction import predict
+from engine.sources.camera import Camera
+from engine.sources.folders import list_files
+from engine.sources.pictures import read_picture
+from tests.helpers import SimulatedCamera, save, sheet, wait_for, write_video
+
+
+def text(model, path):
+    return [record.get("text") for record in predict(model, [path], method_named("adaptive"))]
+
+
+@pytest.mark.parametrize(
+    "name", ["é图 1.PNG", "a.JPG", "a.webp", "a.tiff", "a.bmp", "a.gif", "a.heic"]
+)
+def test_every_format_reads_the_same(tmp_path, model, name):
+    assert text(model, save(tmp_path / name, sheet("72"))) == ["72"]
+
+
+@pytest.mark.parametrize(
+    "variant", ["turned", "cmyk", "palette", "12 bits", "black on clear", "white on clear", "huge"]
+)
+def test_files_as_people_save_them(tmp_path, model, variant):
+    image, path, options = Image.fromarray(sheet("72")), tmp_path / "a.png", {}
+    ink = 255 - sheet("72", (0, 0, 0), (255, 255, 255))[..., 0].astype(float) / np.linspace(
+        0.6, 1, 640
+    )
+    if variant == "turned":
+        exif = Image.Exif()
+        exif[0x112] = 6
+        image, path, options = image.rotate(90, expand=True), tmp_path / "a.jpg", {"exif": exif}
+    elif variant in ("cmyk", "huge"):
+        image, path = (
+            image.convert("CMYK")
+            if variant == "cmyk"
+            else image.resize((9600, 5400), Image.Resampling.NEAREST),
+            tmp_path / "a.jpg",
+        )
+    elif variant == "palette":
+        image = image.quantize(64)
+    elif variant == "12 bits":
+        image = Image.fromarray(np.asarray(image.convert("L"), np.uint16) * 16)
+    else:
+        image = Image.new("RGB", image.size, variant.split()[0])
+        image.putalpha(Image.fromarray(ink.clip(0, 255).astype(np.uint8)))
+    image.save(path, **options)
+    assert text(model, path) == ["72"]
+
+
+def test_an_oversized_image_is_refused_from_its_header(tmp_path):
+    content = save(tmp_path / "a.png", np.zeros((1, 1), np.uint8)).read_bytes()
+    header = b"IHDR" + struct.pack(">II", 60_000, 60_000) + content[24:29]
+    (tmp_path / "a.png").write_bytes(
+        content[:12] + header + struct.pack(">I", zlib.crc32(header)) + content[33:]
+    )
+    with pytest.raises(UserError, match="megapixels"):
+        read_picture(tmp_path / "a.png")
+
+
+def test_a_folder_lists_its_images_in_natural_order(tmp_path):
+    for name in ("10.png", "2.PNG", ".DS_Store", "._2.PNG", "Thumbs.db", "notes.txt"):
+        (tmp_path / name).touch()
+    assert [path.name for path in list_files(tmp_path)] == ["2.PNG", "10.png"]
+
+
+def test_pngsuite_decodes_as_opencv_does(shared):
+    paths = list_files(shared / "pngsuite")
+    assert len(paths) == 161
+    for path in paths:
+        ours, theirs = (
+            np.atleast_3d(read_picture(path)),
+            np.atleast_3d(cv2.imread(str(path), cv2.IMREAD_UNCHANGED)),
+        )
+        theirs = theirs / np.iinfo(theirs.dtype).max * 255
+        with Image.open(path) as image:
+            opaque = np.asarray(image.convert("RGBA"))[..., 3] == 255
+            if image.mode.startswith("I") and "transparency" in image.info:
+                opaque = np.asarray(image) != image.info["transparency"]
+        if theirs.shape[2] == 4:
+            opaque &= theirs[..., 3] == 255
+        assert np.abs(ours - theirs[..., :3][..., ::-1])[opaque].max(initial=0) <= 2, path.name
+
+
+def test_exif_orientations_come_upright(shared):
+    first, *rest = (
+        read_picture(path).astype(float) for path in list_files(shared / "exif_orientation")
+    )
+    assert len(rest) == 7
+    assert all(np.abs(picture - first).mean() < 6 for picture in rest)
+
+
+@pytest.fixture
+def device(tmp_path):
+    return SimulatedCamera(write_video(tmp_path / "clip.avi", [sheet("3")] * 10))
+
+
+@pytest.fixture
+def camera(device):
+    camera = Camera(partial(device.open, 0), "Camera 0")
+    assert camera.take(10)
+    yield camera
+    device.mend()
+    camera.close()
+
+
+def test_a_slow_reader_gets_the_newest_frame(camera):
+    first = camera.take(10)
+    wait_for(lambda: time.monotonic() - first.taken > 0.5)
+    assert camera.take(10).number - first.number > 3
+
+
+@pytest.mark.parametrize("fault", ["unplugged", "frozen", "blocked"])
+def test_a_failing_camera_says_so_and_resumes(camera, device, fault):
+    device.fault = fault
+    wait_for(camera.trouble, 10)
+    camera.take(0)
+    assert camera.take(0.1) is None
+    device.mend()
+    assert camera.take(10)
+    assert camera.trouble() is None

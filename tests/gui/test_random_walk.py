@@ -1,0 +1,122 @@
+"""A seeded walk over every control. WALK_STEPS=5000 makes the long run."""
+
+import os
+import random
+
+from PySide6.QtCore import QRectF
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QDialog,
+    QDoubleSpinBox,
+    QListWidget,
+    QMenu,
+    QSlider,
+    QTabBar,
+)
+
+from engine.opening import TOUR
+from gui.dialogs import Button
+from gui.live.frame_view import FrameView
+from gui.thresholds.maps_view import MapsView
+from gui.thresholds.threshold_plot import ThresholdPlot
+from gui.widgets.basics import Choice
+from gui.widgets.heat_plot import HeatPlot
+from gui.widgets.tiles import Tiles
+from tests.gui.driving import drag, pick, press, until
+from tests.helpers import save, sheet
+
+STEPS = int(os.environ.get("WALK_STEPS", 300))
+_SURFACES = FrameView, MapsView, ThresholdPlot, HeatPlot, Tiles, QTabBar
+
+
+def moves(window, rng):
+    def usable(*kinds):
+        return [
+            widget
+            for kind in kinds
+            for widget in window.findChildren(kind)
+            if widget.isVisible() and widget.isEnabled()
+        ]
+
+    def from_menu(menu):
+        menu.aboutToShow.emit()
+        rng.choice(menu.actions()).trigger()
+
+    for choice in usable(Choice):
+        yield lambda choice=choice: pick(choice, rng.choice(list(choice.options)))
+    for button in usable(QAbstractButton):
+        menu = getattr(button, "menu", lambda: None)()
+        yield (lambda menu=menu: from_menu(menu)) if isinstance(menu, QMenu) else button.click
+    for widget in usable(QSlider, QDoubleSpinBox, QListWidget, *_SURFACES):
+        yield lambda widget=widget: press(
+            widget, rng.choice(["Up", "Down", "End", "Home", "Right", "7"])
+        )
+    for widget in usable(QSlider, *_SURFACES):
+        yield lambda widget=widget: drag(
+            widget, QRectF(widget.rect()), *((rng.random(), rng.random()) for _ in range(3))
+        )
+    # The photo model would need a download.
+    yield from (
+        action.trigger
+        for text, action in window.menus.actions.items()
+        if text not in ("Quit", "Use the photo model")
+    )
+
+
+def test_no_action_raises_hangs_or_shows_an_old_result(
+    qtbot, open_window, user, device, own_model, photo_model, classes, tmp_path
+):
+    window, rng, stale = open_window(), random.Random(int(os.environ.get("WALK_SEED", 0))), []
+    state = window.state
+    (tmp_path / "bad.json").write_text("{")
+    (tmp_path / "out").mkdir()
+    paths = [
+        "",
+        tmp_path / "bad.json",
+        tmp_path / "out/saved.json",
+        tmp_path / "out",
+        save(tmp_path / "a.png", sheet("52")),
+        save(tmp_path / "b.png", sheet("")),
+        own_model,
+        photo_model,
+        classes,
+        device.video,
+    ]
+
+    def check(snapshot):
+        # A drag may show the level that it has just left, labelled as such.
+        if snapshot.scene.at_level(0) != state.scene.at_level(0) or snapshot.names != [
+            name for name, _ in state.scene.compared(state.model)
+        ]:
+            stale.append(snapshot.scene)
+
+    window.runner.streamed.connect(check)
+    window.exports.charts = lambda charts: None  # it would write into the fixtures' folders
+    tabs = set()
+    for _ in range(STEPS):
+        user.path, user.button = (
+            rng.choice(paths),
+            rng.choice([Button.Discard, Button.Cancel, Button.Save]),
+        )
+        if user.path in (own_model, photo_model, classes, device.video):
+            window.documents.open_path(user.path) if rng.random() < 0.15 else None
+            user.path = tmp_path / "out/saved.json"
+        rng.choice(list(moves(window, rng)))()
+        qtbot.wait(rng.choice([1, 1, 10, 60]))
+        tabs.add(state.scene.tab)
+        for dialog in window.findChildren(QDialog):
+            dialog.close()
+
+    until(qtbot, lambda: not window.documents.worker.busy)
+    user.button = Button.Discard
+    window.documents.open_scene(TOUR[0])
+    until(
+        qtbot,
+        lambda: (
+            window.runner.snapshot
+            and window.runner.snapshot.scene == state.scene
+            and state.scene.caption[:1] == "1"
+        ),
+    )
+    assert not stale
+    assert len(tabs) == 4
