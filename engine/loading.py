@@ -92,11 +92,12 @@ def _small_model(folder: Path, preparation: str, device: str) -> Model:
     home = folder if part_path(folder, "detector").exists() else WEIGHTS
     tensors = read_as(part_path(home, "detector"), partial(shaped, shapes=detector.SHAPES))
     finder = detector.Detector(tensors)
-    judge = model.sets["zero"].probabilities if "zero" in model.sets else None
+    # Fixed sets pick the view, so that every method is given the same image.
+    judges = [model.sets[name] for name in ("zero", "mixed-all") if name in model.sets]
     return replace(
         model,
         preparations={
-            "auto": DigitPreparation(finder, partial(redrawn, judge)),
+            "auto": DigitPreparation(finder, partial(redrawn, judges)),
             "light": DigitPreparation(finder, cropped),
             "raw": plain,
         },

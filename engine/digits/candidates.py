@@ -46,6 +46,8 @@ class Candidate:
     strength: float
     # Its share of all the ink that its search found.
     share: float
+    # The mean ink round its box, as a share of the threshold.
+    surround: float
 
     @cached_property
     def box(self) -> Box:
@@ -122,7 +124,7 @@ def _sketches(source: InkMap, thresholds: list[int]) -> Iterator[_Sketch]:
         surround = _surround(totals, left, top, right, bottom, size // 4 + 1) / threshold
         # A digit's outline is a few times its size; a tangle's is far longer.
         simple = members[..., 0] @ np.array([len(piece) for piece in pieces]) <= 9 * size
-        upright = (bottom - top >= lowest) & (right - left <= 1.8 * (bottom - top))
+        upright = (bottom - top >= lowest) & (right - left <= 2.1 * (bottom - top))
         for row in np.flatnonzero(simple & upright & (surround < MAX_SURROUND)):
             outlines = [pieces[index] for index in np.flatnonzero(members[row])]
             box = Box(*(int(edge[row]) for edge in (left, top, right, bottom)))
@@ -184,7 +186,7 @@ def _groups(boxes: Ints) -> Flags:
 
 
 def _cut(sketch: _Sketch) -> Candidate | None:
-    source, threshold, outlines, box, _, all_ink = sketch
+    source, threshold, outlines, box, surround, all_ink = sketch
     left, top, right, bottom = map(int, box)
     inside = np.zeros((bottom - top, right - left), np.uint8)
     cv2.drawContours(inside, outlines, -1, (255,), cv2.FILLED, offset=(-left, -top))
@@ -192,7 +194,7 @@ def _cut(sketch: _Sketch) -> Candidate | None:
     values = ink[ink > threshold]
     rank = len(values) * 4 // 5
     strength = float(np.partition(values, rank)[rank])
-    solid = len(values) > 0.75 * box.area and box.width > 0.45 * box.height
+    solid = len(values) > 0.85 * box.area and box.width > 0.45 * box.height
     if solid or not 1.5 * threshold <= strength <= 4.5 * threshold:
         return None
-    return Candidate(source, threshold, left, top, ink, strength, len(values) / all_ink)
+    return Candidate(source, threshold, left, top, ink, strength, len(values) / all_ink, surround)

@@ -1,18 +1,19 @@
 """The digit model's two ways from a frame to 28x28 inputs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import cv2
 import numpy as np
 
-from engine.arrays import Floats, Images, Picture
+from engine.arrays import Images, Picture
 from engine.digits.candidates import Candidate
 from engine.digits.detector import Detector
 from engine.digits.finder import find_digits, reading_order
 from engine.digits.following import Follower
 from engine.digits.redraw import BODY, redraw
 from engine.mnist import SIDE
+from engine.network import Network
 from engine.preparation import Prepared
 from engine.sources.pictures import grey, resized
 
@@ -35,11 +36,9 @@ class DigitPreparation:
         return DigitPreparation(self._detector, self._draw, following=True)
 
 
-def redrawn(
-    judge: Callable[[Images], Floats] | None, frame: Picture, digits: list[Candidate]
-) -> Images:
+def redrawn(judges: Sequence[Network], frame: Picture, digits: list[Candidate]) -> Images:
     """Each digit, white on black, at MNIST's size and stroke width."""
-    return redraw([(digit.ink, digit.strength) for digit in digits], judge)
+    return redraw([(digit.ink, digit.strength) for digit in digits], judges)
 
 
 def cropped(frame: Picture, digits: list[Candidate]) -> Images:

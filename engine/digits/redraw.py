@@ -1,6 +1,6 @@
 """Redraws found ink as MNIST does: 20 pixels tall, centred by mass, with its stroke width."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import cv2
@@ -8,10 +8,12 @@ import numpy as np
 
 from engine.arrays import Floats, Images, Picture
 from engine.mnist import SIDE
+from engine.network import Network
 from engine.sources.pictures import resized
 
 BODY = 20
 _ZOOM = 4
+_MARGIN = 30
 _CERTAIN = 0.995
 
 
@@ -19,25 +21,32 @@ class View(NamedTuple):
     stroke: float  # in pixels of the result
     upright: float  # how much of the slant is taken out
     stretch: float  # of the width
+    lift: float = 0  # how far the middle rises, as a share of the height
 
 
+# Chosen on validation digits redrawn with a thin pen, and on generated continental forms.
 VIEWS = [
-    View(2.6, 0, 1),
+    View(2.2, 0.5, 1),
     View(2.1, 0, 1),
     View(2.6, 1, 1),
-    View(2.6, 0.5, 0.75),
-    View(2.6, 0.5, 1.25),
+    View(2.1, 1, 1.3),
+    View(2.3, 0.5, 0.75),
+    View(2.3, 0, 0.75, 0.12),
+    View(2.3, 0.5, 1, -0.1),
+    View(2.2, 0.5, 1, 0.08),
 ]
 
 
-def redraw(
-    inks: Sequence[tuple[Picture, float]], judge: Callable[[Images], Floats] | None
-) -> Images:
-    """One image for each (ink, strength). Where the judge is unsure of the first view, it is the
+def redraw(inks: Sequence[tuple[Picture, float]], judges: Sequence[Network]) -> Images:
+    """One image for each (ink, strength). Where the judges are unsure of the first view, it is the
     one of several that best shows what they agree on."""
+
+    def judge(images: Images) -> Floats:
+        return np.asarray(np.mean([network.probabilities(images) for network in judges], 0))
+
     shapes = [_enlarged(ink, strength) for ink, strength in inks]
     images = np.stack([_draw(shape, VIEWS[0]) for shape in shapes])
-    if not judge or not len(unsure := np.flatnonzero(judge(images).max(1) < _CERTAIN)):
+    if not judges or not len(unsure := np.flatnonzero(judge(images).max(1) < _CERTAIN)):
         return images
     drawn = np.array(
         [[images[row], *(_draw(shapes[row], view) for view in VIEWS[1:])] for row in unsure]
@@ -53,15 +62,21 @@ def redraw(
 def _enlarged(ink: Picture, strength: float) -> Picture:
     """The strokes as a mask, a few times the final size, with room to grow and lean."""
     factor = BODY * _ZOOM / max(ink.shape)
-    level = 0.45 * strength
+    # A thin pen fades where it moves fast; with a fat one, a low level would close the loops.
+    is_thin = np.count_nonzero(ink > strength / 2) < 0.2 * max(ink.shape) ** 2
+    level = (0.28 if is_thin else 0.45) * strength
     if factor < 1:  # threshold first, or a hairline would fade away
         ink, level = (ink > level).view(np.uint8) * np.uint8(255), 60
     padded = np.pad(ink, 1)
     large = resized(padded, padded.shape[1] * factor, padded.shape[0] * factor)
-    return np.pad((large > min(level, large.max() / 2)).view(np.uint8) * np.uint8(255), 30)
+    return np.pad((large > min(level, large.max() / 2)).view(np.uint8) * np.uint8(255), _MARGIN)
 
 
 def _draw(shape: Picture, view: View) -> Picture:
+    if view.lift:
+        rows, body = np.arange(len(shape)), len(shape) - 2 * _MARGIN
+        bulge = np.sin(np.pi * np.clip((rows - _MARGIN) / body, 0, 1))
+        shape = shape[np.rint(rows + view.lift * body * bulge).astype(int)]
     moments = cv2.moments(shape, binaryImage=True)
     lean = view.upright * np.clip(moments["mu11"] / max(moments["mu02"], 1), -0.7, 0.7)
     height, width = shape.shape
