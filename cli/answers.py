@@ -172,4 +172,7 @@ def _line(record: dict[str, object]) -> str:
     if not record["text"]:
         return f"{name}: no digit"
     text = str(record["text"]).replace("\n", " / ")
-    return f"{name}: {text}  confidence {record['confidence']:.0%}, {record['noise']} {record['level']:.2f}"
+    return (
+        f"{name}: {text}  confidence {record['confidence']:.0%}, {record['noise']} "
+        f"{record['level']:.2f}"
+    )

@@ -72,7 +72,8 @@ def train(
         str | None,
         Option(
             metavar="P,...",
-            help="Patterns such as 'sets/*' or '*'.  [default: all for MNIST; else adaptive, switch and baselines]",
+            help="Patterns such as 'sets/*' or '*'.  [default: all for MNIST; else adaptive, "
+            "switch and baselines]",
         ),
     ] = None,
     steps: Annotated[

@@ -44,7 +44,8 @@ class Evaluation:
 def own_test_set(model: Model) -> Dataset:
     if model.samples is None:
         raise UserError(
-            "This model has no test images of its own. Give the command a folder of them with --data."
+            "This model has no test images of its own. Give the command a folder of them with "
+            "--data."
         )
     return model.samples("test")
 

@@ -31,7 +31,8 @@ def eight_bit(picture: ArrayLike) -> Picture:
         or not (pixels.ndim == 2 or pixels.shape[2:] == (3,))
     ):
         raise UserError(
-            f"A picture is uint8, (height, width) or (height, width, 3); this is {pixels.dtype}, {pixels.shape}."
+            f"A picture is uint8, (height, width) or (height, width, 3); this is {pixels.dtype}, "
+            f"{pixels.shape}."
         )
     return pixels
 

@@ -111,8 +111,8 @@ def _scatter(
     rows, columns = -(-height // cell), -(-width // cell)
     extra_rows, extra_columns = np.max(stamp, axis=0)
     draw = rng.random((count, 1 + (rows + extra_rows) * (columns + extra_columns)), np.float32)
-    origins = draw[:, 1:].reshape(count, rows + extra_rows, columns + extra_columns, 1)
-    origins = origins < 1 - (1 - share) ** (1 / len(stamp))
+    chances = draw[:, 1:].reshape(count, rows + extra_rows, columns + extra_columns, 1)
+    origins = chances < 1 - (1 - share) ** (1 / len(stamp))
     covered = np.zeros((count, rows, columns, 1), bool)
     for row, column in stamp:
         covered |= origins[:, row : row + rows, column : column + columns]

@@ -85,7 +85,10 @@ def start_qt() -> "QApplication":
 
 def _platform_advice() -> str:
     if display := os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"):
-        return f"Qt cannot open a window: the display {display} does not answer, or libraries are missing. {_library_advice()}"
+        return (
+            f"Qt cannot open a window: the display {display} does not answer, or libraries are "
+            f"missing. {_library_advice()}"
+        )
     return "There is no display for the window. Run this on a desktop, or add --screenshot F.png."
 
 

@@ -36,7 +36,10 @@ def measure(names: Sequence[str], seed: int, progress: Progress) -> Iterator[Row
     progress.begin("Measuring", len(names or SHORT))
     for name in names or SHORT:
         if name in _NEED_ONNX and not (find_spec("onnx") and find_spec("onnxruntime")):
-            advice = f"The row '{name}' needs the 'bench' extra: run `scripts/setup --all` or `pip install \".[bench]\"`."
+            advice = (
+                f"The row '{name}' needs the 'bench' extra: run `scripts/setup --all` or `pip "
+                'install ".[bench]"`.'
+            )
             if names:
                 raise UserError(advice)
             progress.warn(advice)

@@ -46,7 +46,8 @@ def interpolation(scorer: Scorer) -> Chart:
         results = [scorer.curve(each, _told(between), thinned) for each in (method, nearest)]
         leads.append(lead_curve(name, between, results[0], results[1], colour))
         findings.append(
-            f"With {name}, interpolation leads the nearest row by {leads[-1].y.min():.1f} to {leads[-1].y.max():.1f} points."
+            f"With {name}, interpolation leads the nearest row by {leads[-1].y.min():.1f} to "
+            f"{leads[-1].y.max():.1f} points."
         )
 
     levels, short = model.levels("gaussian"), _with_rows(model, slice(6))
@@ -145,7 +146,10 @@ def heaviside(scorer: Scorer) -> Chart:
             dict(zip(both_layers, _COLOURS)),
         ),
     ]
-    note = f"The weights stay, and the tables are tuned again for each k. {method_note(scorer, 'level from a sensor')}"
+    note = (
+        "The weights stay, and the tables are tuned again for each k. "
+        f"{method_note(scorer, 'level from a sensor')}"
+    )
     return Chart(panels, note, findings=[finding])
 
 
@@ -187,7 +191,10 @@ def theory(scorer: Scorer) -> Chart:
             np.concatenate([curve.y for curve in curves]),
         )
         known = np.isfinite(x)
-        fit = f"r = {np.corrcoef(x[known], y[known])[0, 1]:.2f}, mean error {np.abs(x - y)[known].mean():.2f}"
+        fit = (
+            f"r = {np.corrcoef(x[known], y[known])[0, 1]:.2f}, mean error "
+            f"{np.abs(x - y)[known].mean():.2f}"
+        )
         findings.append(f"{title}: {fit}, against a mean tuned shift of {np.abs(y).mean():.2f}.")
         ends = np.array([y.min(), y.max()])
         diagonal = Curve("equal", "#8C8C8C", ends, ends, style="dashed")
@@ -200,8 +207,9 @@ def theory(scorer: Scorer) -> Chart:
             )
         )
     note = (
-        "One point for each first-layer neuron of zero. The noise's mean and variance are taken after clamping, "
-        "and the priors from clean images. S is the filter, scaled to the gap between the mean clean responses "
-        "above and below the threshold. Max-pooling lifts a noisy response's mean, which the second panel adds."
+        "One point for each first-layer neuron of zero. The noise's mean and variance are taken "
+        "after clamping, and the priors from clean images. S is the filter, scaled to the gap "
+        "between the mean clean responses above and below the threshold. Max-pooling lifts a "
+        "noisy response's mean, which the second panel adds."
     )
     return Chart(panels, note, findings=findings)

@@ -96,11 +96,13 @@ def gaussian(scorer: Scorer) -> Chart:
         curves.append(replace(curve, low=curve.y - margin, high=curve.y + margin))
     ours = mean_lead("adaptive", "mixed")
     findings = [
-        f"adaptive minus mixed: at least {ours.min():+.2f} points (at {levels[ours.argmin()]:g}), and {ours[-1]:+.2f} at 1."
+        f"adaptive minus mixed: at least {ours.min():+.2f} points (at {levels[ours.argmin()]:g}), "
+        f"and {ours[-1]:+.2f} at 1."
     ]
     if "specialist" in names:
         findings.append(
-            f"adaptive minus specialist: at least {mean_lead('adaptive', 'specialist').min():+.2f} points."
+            "adaptive minus specialist: at least "
+            f"{mean_lead('adaptive', 'specialist').min():+.2f} points."
         )
     panel = Lines(
         f"Gaussian noise, {DRAWS} draws", "gaussian level", "Lead over mixed (points)", curves

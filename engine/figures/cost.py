@@ -41,9 +41,10 @@ def cost(scorer: Scorer) -> Chart:
         )
 
     note = (
-        "Sets and autoencoders are stored as float16, tables and estimators as float32. Methods that switch "
-        "include the estimator. A bias switch is timed for each image of a batch, and a specialist's as the copy "
-        "of one set; times vary from run to run. Operations are multiplications and additions."
+        "Sets and autoencoders are stored as float16, tables and estimators as float32. Methods "
+        "that switch include the estimator. A bias switch is timed for each image of a batch, "
+        "and a specialist's as the copy of one set; times vary from run to run. Operations are "
+        "multiplications and additions."
     )
     return Chart(
         [

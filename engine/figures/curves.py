@@ -31,7 +31,7 @@ def presets(scorer: Scorer, kind: str, *names: str) -> dict[str, Flags]:
 
 
 def require(scorer: Scorer, *names: str) -> None:
-    """Most figures are about LeNet, and about methods that a model may have been trained without."""
+    """Most figures are about LeNet, and about methods that a model may lack."""
     model = scorer.model
     if missing := [name for name in names if name not in model.method_names or not model.is_lenet]:
         advice = " `biasswitch train --parts '*'` adds it." * model.is_lenet

@@ -14,7 +14,7 @@ from engine.pipeline import Pipeline
 from engine.scene import Scene
 
 MAX_IMAGES = 10_000
-_PIECE = 500
+_PIECE = 256
 _KEPT = 64
 
 

@@ -133,7 +133,7 @@ class Session:
                     break
                 # One picture needs no more than a screen's rate of fresh noise.
                 yield Wait(0.02 * (self._real_time and isinstance(feed, StillFeed)))
-            while steps and self._references.work(scene, comparison.methods):
+            while not self._real_time and self._references.work(scene, comparison.methods):
                 yield Wait(0)
             yield self._snapshot(scene, comparison, feed)
         finally:
@@ -249,7 +249,8 @@ class Session:
         scores = (100 * points.right[:, points.level == scene.level]).ravel().tolist()
         rate = ""
         if len(self._pace) > 1 and (seconds := self._pace[-1][0] - self._pace[0][0]) > 0:
-            rate = f"{(self._pace[-1][1] - self._pace[0][1]) / seconds:,.0f} {'images' if feed.is_collection else 'frames'}/s"
+            unit = "images" if feed.is_collection else "frames"
+            rate = f"{(self._pace[-1][1] - self._pace[0][1]) / seconds:,.0f} {unit}/s"
         return Snapshot(
             scene,
             tally.names,

@@ -69,8 +69,8 @@ def report(study: Study) -> str:
             f1[0, restored].mean(),
         )
         hampered.append(
-            f"- {name}: {_verdict(clean - unprepared)}. Trained clean, F1 is {clean:.2f} on clean images and "
-            f"{unprepared:.2f} on noisy ones. The best of all cells is {f1.max():.2f}."
+            f"- {name}: {_verdict(clean - unprepared)}. Trained clean, F1 is {clean:.2f} on clean "
+            f"images and {unprepared:.2f} on noisy ones. The best of all cells is {f1.max():.2f}."
         )
         harder, brittle = clean - matched, matched - unprepared
         causes = [
@@ -82,20 +82,23 @@ def report(study: Study) -> str:
             if loss > TIE
         ]
         cause.append(
-            f"- {name}: {' and '.join(causes) or 'neither'}. Trained on the same noise, F1 is {matched:.2f}: "
-            f"{harder:+.2f} is lost to the noise itself, and {brittle:+.2f} more by training clean."
+            f"- {name}: {' and '.join(causes) or 'neither'}. Trained on the same noise, F1 is "
+            f"{matched:.2f}: {harder:+.2f} is lost to the noise itself, and {brittle:+.2f} more "
+            "by training clean."
         )
         denoising.append(
-            f"- {name}: {_verdict(both - matched)}. With both sides restored, F1 is {both:.2f}, against {matched:.2f} "
-            f"noisy and {clean:.2f} clean. Restoring only the test images takes a clean model from {unprepared:.2f} "
-            f"to {tested:.2f}. A model trained on restored images gets {crossed:.2f} on noisy ones."
+            f"- {name}: {_verdict(both - matched)}. With both sides restored, F1 is {both:.2f}, "
+            f"against {matched:.2f} noisy and {clean:.2f} clean. Restoring only the test images "
+            f"takes a clean model from {unprepared:.2f} to {tested:.2f}. A model trained on "
+            f"restored images gets {crossed:.2f} on noisy ones."
         )
     lines = [
         "# Noise study",
         "",
-        f"{len(subjects.items):,} images in {len(subjects.class_names)} classes, of which {len(study.test_rows):,} "
-        f"are for testing; {subjects.unreadable} file(s) left out; seed {study.protocol.seed}. Figures are weighted F1, "
-        f"averaged over the {len(noisy)} noisy or restored versions. A gap under {TIE} counts as a tie.",
+        f"{len(subjects.items):,} images in {len(subjects.class_names)} classes, of which "
+        f"{len(study.test_rows):,} are for testing; {subjects.unreadable} file(s) left out; seed "
+        f"{study.protocol.seed}. Figures are weighted F1, averaged over the {len(noisy)} noisy or "
+        f"restored versions. A gap under {TIE} counts as a tie.",
     ]
     for question, answers in (
         ("Does noise hamper the classifier?", hampered),

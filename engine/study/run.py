@@ -52,7 +52,7 @@ class Study:
 def run_study(
     folder: Path | None, options: Options, progress: Progress = SILENT
 ) -> Iterator[Study]:
-    """Yields the study each time that a row of a heatmap is done. No folder means bundled digits."""
+    """Yields the study as each row of a heatmap is done. No folder means bundled digits."""
     versions = versions_for(options.levels)
     with open_cache(options.cache or USER.user_cache_path) as cache:
         subjects = survey(folder, cache, progress) if folder else bundled_digits()

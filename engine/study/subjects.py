@@ -49,7 +49,8 @@ class Subjects:
         name, fewest = counts.most_common()[-1]
         if fewest < MIN_CLASS:
             raise UserError(
-                f"The class '{name}' has {fewest} readable image(s). A 70/30 split with {FOLDS} folds needs {MIN_CLASS}."
+                f"The class '{name}' has {fewest} readable image(s). A 70/30 split with {FOLDS} "
+                f"folds needs {MIN_CLASS}."
             )
 
     @property

@@ -125,7 +125,7 @@ class Lab:
 
 
 def _typical(readings: Readings) -> Readings:
-    """The commonest kind and anchor and the median level, so that there is one threshold to show."""
+    """The commonest kind and anchor, and the median level: there is one threshold to show."""
     count, kind = len(readings), np.bincount(readings.kind).argmax()
     level = np.full(count, np.median(readings.level[readings.kind == kind]))
     anchor = np.full(count, np.bincount(readings.anchor + 1).argmax() - 1)

@@ -34,13 +34,14 @@ class NoiseControls(Group):
         )
         self.second_level = Number("The second noise's level.", self._set_second_level)
         self.place = Choice(
-            "After preparation is the paper's setting. On the frame, noise can also hide the digit from the finder.",
+            "After preparation is the paper's setting. On the frame, noise can also hide the "
+            "digit from the finder.",
             lambda on: state.update(on_frame=on),
             {False: "after preparation", True: "on the frame"},
         )
         self.sensor = Choice(
-            "Measured: from the pixels alone. Sensor: the methods are told the true level, as in the paper. "
-            "Wrong: they are told the number beside it.",
+            "Measured: from the pixels alone. Sensor: the methods are told the true level, as in "
+            "the paper. Wrong: they are told the number beside it.",
             self._choose_sensor,
             {"measured": "measured", "true": "sensor", "wrong": "wrong"},
         )

@@ -25,8 +25,8 @@ class SourceControls(Group):
         )
         self.source.highlighted.connect(self.list_cameras)
         self.preparation = Choice(
-            "Redraw turns each digit into one like MNIST's. Real light only crops and resizes, so the "
-            "room's light is noise for the network to handle. Whole frame finds no digits.",
+            "Redraw turns each digit into one like MNIST's. Real light only crops and resizes, "
+            "so the room's light is noise for the network to handle. Whole frame finds no digits.",
             lambda mode: state.update(preparation=mode),
             {"auto": "find and redraw", "light": "real light", "raw": "whole frame"},
         )

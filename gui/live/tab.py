@@ -29,7 +29,8 @@ class LiveTab(QWidget):
         )
         self.strip.setToolTip(
             plain_tip(
-                "Recent images, newest first. Below each: our answer, then the baseline's. Mistakes are filled in."
+                "Recent images, newest first. Below each: our answer, then the baseline's. "
+                "Mistakes are filled in."
             )
         )
         self.scores, self.comparison = Legend(1.15, bold=True), ComparisonBar(state)

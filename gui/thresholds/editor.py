@@ -30,7 +30,8 @@ class Editor(QWidget):
         self.reset = button("Reset", "Go back to the table's thresholds.", state.reset_edits)
         self.tune = button(
             "Tune here",
-            "Let the optimiser move the thresholds at this noise. It learns from other images than those scored here.",
+            "Let the optimiser move the thresholds at this noise. It learns from other images "
+            "than those scored here.",
             self._toggle_tuning,
         )
         buttons = self.undo, self.redo, self.reset

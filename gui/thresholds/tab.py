@@ -40,7 +40,8 @@ class ThresholdsTab(QWidget):
         self.maps = MapsView()
         self.maps.setToolTip(
             plain_tip(
-                "Each neuron's filter, and its output on the clean image, on the noisy one, and on the noisy one with switched biases. Click one, or use the arrow keys."
+                "Each neuron's filter, and its output on the clean image, on the noisy one, and "
+                "on the noisy one with switched biases. Click one, or use the arrow keys."
             )
         )
         self.scores, self.editor = Legend(1.15, bold=True), Editor(state, runner)

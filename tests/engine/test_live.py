@@ -12,6 +12,13 @@ SCENE = Scene(noise=(Noise("gaussian", 0.7),), others=())
 
 
 @pytest.fixture
+def model(model, monkeypatch):
+    """With short reference curves, which a repeatable run would otherwise work out in full."""
+    monkeypatch.setattr("engine.live.references.MAX_IMAGES", 8)
+    return replace(model, location="elsewhere")
+
+
+@pytest.fixture
 def session(model):
     session = Session(model, real_time=False)
     yield session

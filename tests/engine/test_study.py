@@ -76,7 +76,7 @@ def test_an_interrupted_run_resumes_and_a_changed_image_is_redone(alone, photos,
         finished(folder, tmp_path, Log(interrupt))
     np.testing.assert_equal(finished(folder, tmp_path, resumed := Log()).f1, alone.f1)
     assert resumed.tasks["Describing images"] == 21 - 5
-    save(folder / "0/0.png", np.tri(50, 60, dtype=np.uint8) * 200)
+    save(folder / "0/0.png", np.tri(48, 64, dtype=np.uint8) * 200)
     (folder / "1/broken.jpg").write_bytes(b"no")
     finished(folder, tmp_path, changed := Log())
     assert changed.tasks["Describing images"] == 1
