@@ -142,13 +142,12 @@ def predict(
 
     Example: biasswitch predict photo.jpg scans/ clip.mp4
     """
-    from cli.scenes import mode_of
+    from cli.scenes import mode_of, open_model
     from engine import prediction
-    from engine.loading import load_model
     from engine.methods import method_named
     from engine.pipeline import Framing
 
-    loaded, framing = load_model(model, device), Framing(mode_of(raw, real_light))
+    loaded, framing = open_model(model, device), Framing(mode_of(raw, real_light))
     chosen, told = method_named(method or loaded.default_method), options.sensor_of(sensor, reading)
     records = []
     with Bar() as progress:

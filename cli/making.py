@@ -33,16 +33,16 @@ def figures(
 
     Example: biasswitch figures out fig11 kinds --limit 2000
     """
+    from cli.scenes import open_model
     from engine.evaluation import as_dataset, open_labelled
     from engine.export import export_chart
     from engine.figures.catalogue import check_names, compute
     from engine.files import require_writable_folder
-    from engine.loading import load_model
     from engine.pipeline import Framing
     from engine.scoring import Scorer
 
     check_names(names or [])
-    told, loaded = options.sensor_of(sensor, reading), load_model(model, device)
+    told, loaded = options.sensor_of(sensor, reading), open_model(model, device)
     labelled = open_labelled(loaded, data, limit)
     require_writable_folder(out)
     paths = []
@@ -147,9 +147,9 @@ def tune(
 
     levels, device = levels_for(options.items(noise) or list(PHOTO_LEVELS)), device or best_device()
     check_device(device)
-    loaded = load_pretrained(model, device)
-    require_writable_folder(out)
     with Bar() as progress:
+        loaded = load_pretrained(model, device, progress)
+        require_writable_folder(out)
         views = folder_views(loaded, data, seed, progress)
         tune_into(
             out, loaded, views, levels, Tuning(steps=steps or Tuning.steps, seed=seed), progress
@@ -197,10 +197,10 @@ def study(
 
     networks = None
     if model is not None:
-        from engine.loading import load_model
+        from cli.scenes import open_model
         from engine.study.networks import NetworkDescriptors
 
-        networks = NetworkDescriptors(load_model(model, device))
+        networks = NetworkDescriptors(open_model(model, device))
     chosen = Options(
         dict(map(options.kind_and_levels, levels or [])), seed, workers, scheduler, cache, networks
     )

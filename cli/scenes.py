@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from cli.options import kind_and_levels
+from cli.output import Bar
 from engine.errors import UserError
 from engine.loading import load_model
 from engine.model import Model
@@ -13,14 +14,19 @@ from engine.readings import Sensor
 from engine.scene import Scene, fresh_scene
 
 
+def open_model(name: str | None, device: str) -> Model:
+    with Bar() as progress:
+        return load_model(name, device, progress)
+
+
 def open_scene(path: Path | None, model_name: str | None, device: str) -> tuple[Model, Scene]:
     if path is None:
-        model = load_model(model_name, device)
+        model = open_model(model_name, device)
         return model, fresh_scene(model)
     from engine.scene_files import read_scene  # pydantic would slow every other start
 
     scene = read_scene(path)
-    model = load_model(model_name or scene.model, device)
+    model = open_model(model_name or scene.model, device)
     return model, replace(scene, model=model.location)
 
 

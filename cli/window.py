@@ -1,6 +1,7 @@
 """The command that opens the window."""
 
 import os
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -83,4 +84,14 @@ def window(
             raise UserError(f"There is no tab '{tab}'. Choose from: {', '.join(TABS)}.")
         shown = replace(shown, tab=tab)
     if not run_window(loaded, replace(shown, baseline=baseline or shown.baseline), screenshot):
-        os._exit(0)  # a thread is still inside a library, and would abort a normal exit
+        _leave_at_once()
+
+
+def _leave_at_once() -> None:
+    """A thread is still inside a library, and would delay or abort a normal exit."""
+    import psutil
+
+    for child in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            child.kill()
+    os._exit(0)

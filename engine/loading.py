@@ -23,19 +23,20 @@ from engine.parts import SUFFIX, Part, part_path
 from engine.paths import WEIGHTS
 from engine.preparation import Resize
 from engine.pretrained import load_pretrained
+from engine.progress import SILENT, Progress
 
 SHIPPED_TABLES = WEIGHTS / "pretrained"
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 
 
-def load_model(name: str | None = None, device: str = "cpu") -> Model:
+def load_model(name: str | None = None, device: str = "cpu", progress: Progress = SILENT) -> Model:
     check_device(device)
     folder = _folder_of(name)
     manifest = read_as(part_path(folder, MANIFEST), _checked_manifest)
     if manifest["preparation"] == "module":
         raise UserError(f"{name} holds tables for a Python module. Open it with biasswitch.load.")
     if manifest["preparation"] == "pretrained":
-        model = with_tuning(load_pretrained(manifest["network"], device), folder)
+        model = with_tuning(load_pretrained(manifest["network"], device, progress), folder)
     else:
         model = _small_model(folder, manifest["preparation"], device)
     location = name and (str(folder.resolve()) if Path(name).is_dir() else name)

@@ -8,6 +8,7 @@ from engine.model import Model
 from engine.model_files import MANIFEST
 from engine.parts import part_path
 from engine.paths import ASSETS
+from engine.progress import SILENT, Progress
 from engine.scene import Scene
 
 TOUR = sorted((ASSETS / "scenes").glob("*.json"))
@@ -17,11 +18,15 @@ def is_model(path: Path) -> bool:
     return part_path(path, MANIFEST).is_file()
 
 
-def open_scene(path: Path, current: Model, device: str) -> tuple[Model, Scene]:
+def open_scene(
+    path: Path, current: Model, device: str, progress: Progress = SILENT
+) -> tuple[Model, Scene]:
     from engine.scene_files import read_scene  # pydantic would slow every start
 
     scene = read_scene(path)
-    model = current if scene.model == current.location else load_model(scene.model, device)
+    model = (
+        current if scene.model == current.location else load_model(scene.model, device, progress)
+    )
     check_whole(model, scene)
     return model, scene
 

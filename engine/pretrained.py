@@ -1,6 +1,6 @@
 """Frozen classifiers from Hugging Face, with their own preprocessing and labels."""
 
-import os
+import io
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ from engine.arrays import Picture
 from engine.errors import UserError
 from engine.model import Model
 from engine.preparation import Prepared, in_colour
+from engine.progress import SILENT, Progress
 from engine.wrapped import WrappedNetwork
 
 
@@ -30,10 +31,32 @@ class _Processor:
         return Prepared.whole(np.ascontiguousarray(channels_last, np.uint8), frame)
 
 
-def load_pretrained(name: str, device: str) -> Model:
+def _download(name: str, progress: Progress) -> str:
+    """The model's folder in the user's cache. Only settings and safetensors are fetched."""
+    from huggingface_hub import snapshot_download
+    from tqdm import tqdm
+
+    shown = {"total": 0, "done": 0}
+
+    class Megabytes(tqdm):
+        def __init__(self, *items: Any, **options: Any) -> None:
+            super().__init__(*items, **options | {"file": io.StringIO(), "disable": False})
+
+        def update(self, amount: float = 1) -> None:
+            super().update(amount)
+            total, done = int((self.total or 0) / 1e6), int(self.n / 1e6)
+            if self.unit == "B" and total > shown["total"]:
+                progress.begin(f"Downloading {name} (MB)", total)
+                shown.update(total=total, done=0)
+            if self.unit == "B" and done > shown["done"]:
+                progress.advance(done - shown["done"])
+                shown["done"] = done
+
+    return snapshot_download(name, allow_patterns=["*.json", "*.safetensors"], tqdm_class=Megabytes)
+
+
+def load_pretrained(name: str, device: str, progress: Progress = SILENT) -> Model:
     """`name` is a Hugging Face name or a folder. The model has no tables yet."""
-    # Otherwise a model without safetensors would be sent to a web service for conversion.
-    os.environ["DISABLE_SAFETENSORS_CONVERSION"] = "1"
     try:
         import transformers
     except ImportError as error:
@@ -47,11 +70,13 @@ def load_pretrained(name: str, device: str) -> Model:
             raise UserError(f"{name} is not a model: it has no config.json.")
 
     transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
     try:
+        folder = name if Path(name).is_dir() else _download(name, progress)
         module, report = transformers.AutoModelForImageClassification.from_pretrained(
-            name, use_safetensors=True, trust_remote_code=False, output_loading_info=True
+            folder, use_safetensors=True, trust_remote_code=False, output_loading_info=True
         )
-        processor = transformers.AutoImageProcessor.from_pretrained(name, trust_remote_code=False)
+        processor = transformers.AutoImageProcessor.from_pretrained(folder, trust_remote_code=False)
     except Exception as error:  # the library lets errors of many types through
         cause = next(iter(str(error).strip().splitlines()), type(error).__name__)[:200]
         raise UserError(

@@ -3,6 +3,7 @@
 import copy
 import threading
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import torch
@@ -46,11 +47,11 @@ class WrappedNetwork:
         width = len(self.biases[layer])
         outputs: list[Tensor] = []
 
-        def keep(module: nn.Module, inputs: object, output: Tensor) -> None:
+        def keep(module: Any, inputs: object, output: Tensor) -> None:
             if output.ndim != 4 or output.shape[1] != width:
                 output = output.movedim(-1, 1)
             maps = output.reshape(len(output), width, output.shape[2] if output.ndim > 2 else 1, -1)
-            outputs.append(maps - module.get_parameter("bias")[:, None, None])
+            outputs.append(maps - module.bias[:, None, None])
 
         with self._lock, self._module.get_submodule(layer).register_forward_hook(keep):
             self.probabilities(images, biases)

@@ -28,8 +28,8 @@ _MEDIA = " ".join(f"*{suffix}" for suffix in sorted(IMAGE_SUFFIXES | VIDEO_SUFFI
 
 
 class Documents(QObject):
-    # What is being loaded, or nothing once it is over.
-    loading = Signal(str)
+    # What is being loaded and how far it is, or no text once it is over.
+    loading = Signal(str, int, int)
 
     def __init__(self, window: QWidget, state: State, exports: Exports) -> None:
         super().__init__(window)
@@ -37,7 +37,7 @@ class Documents(QObject):
         self._device = str(next(iter(state.model.sets.values())).device)
         self._stop: int | None = None
         self.worker = Worker(self)
-        self.worker.ended.connect(partial(self.loading.emit, ""))
+        self.worker.ended.connect(partial(self.loading.emit, "", 0, 0))
 
     def choose_file(self) -> None:
         if path := dialogs.file_to_open(
@@ -73,8 +73,8 @@ class Documents(QObject):
         )
 
     def open_model(self, name: str | None) -> None:
-        def load() -> tuple[Model, Scene]:
-            model = load_model(name, self._device)
+        def load(progress: Progress) -> tuple[Model, Scene]:
+            model = load_model(name, self._device, progress)
             return model, fresh_scene(model)
 
         self._load(f"Loading {name or 'the digit model'}", load)
@@ -133,9 +133,16 @@ class Documents(QObject):
             self.save_scene(retry)
         return answer == Button.Discard
 
-    def _load(self, task: str, load: Callable[[], tuple[Model, Scene]]) -> None:
-        self.loading.emit(task)
-        self.worker.start(Job(lambda _: [load()], self._state.complain, self._adopt))
+    def _load(self, task: str, load: Callable[[Progress], tuple[Model, Scene]]) -> None:
+        self.loading.emit(task, 0, 0)
+        self.worker.start(
+            Job(
+                lambda progress: [load(progress)],
+                self._state.complain,
+                self._adopt,
+                report=self.loading.emit,
+            )
+        )
 
     def _adopt(self, loaded: tuple[Model, Scene]) -> None:
         if self.may_leave(partial(self._state.open, *loaded)):

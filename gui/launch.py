@@ -32,6 +32,8 @@ def run_window(model: Model, scene: Scene, screenshot: Path | None = None) -> bo
         }
     application = start_qt()
 
+    from PySide6.QtCore import QTimer
+
     from gui.crashes import reporting_crashes
     from gui.screenshot import take_screenshot
     from gui.window import Window
@@ -41,14 +43,22 @@ def run_window(model: Model, scene: Scene, screenshot: Path | None = None) -> bo
         return True
     window = Window(model, scene)
     window.show()
+    threads, interval = torch.get_num_threads(), sys.getswitchinterval()
     share_processor()
     interrupt = signal.signal(signal.SIGINT, lambda *_: application.exit())
+    # Python hears Ctrl-C only while it runs, which in a paused window it would never do.
+    wake = QTimer(window, interval=500)
+    wake.timeout.connect(lambda: None)
+    wake.start()
     try:
         with reporting_crashes(window):
             application.exec()
+        return window.shut_down()
     finally:
+        wake.stop()
         signal.signal(signal.SIGINT, interrupt)
-    return window.shut_down()
+        torch.set_num_threads(threads)
+        sys.setswitchinterval(interval)
 
 
 def share_processor() -> None:

@@ -129,7 +129,6 @@ class Window(QMainWindow):
         return FiguresTab(self.state, self.exports)
 
     def _build_status_bar(self) -> None:
-        self._loading.setRange(0, 0)
         self._loading.setMaximumSize(120, 14)
         self.statusBar().setSizeGripEnabled(False)
         self.statusBar().setContentsMargins(6, 0, 6, 0)
@@ -164,7 +163,9 @@ class Window(QMainWindow):
         if live and self.runner.snapshot and not self.state.paused:
             self.rate.setText(self.runner.snapshot.rate)
 
-    def _show_loading(self, task: str) -> None:
+    def _show_loading(self, task: str, done: int, total: int) -> None:
+        self._loading.setRange(0, total)
+        self._loading.setValue(done)
         self._loading.setVisible(bool(task))
         self.statusBar().showMessage(task and f"{task}…")
 

@@ -72,15 +72,20 @@ class MapsView(Exportable):
             if event.button() == Qt.MouseButton.LeftButton and self.neuron_rect(neuron).contains(
                 event.position()
             ):
-                self.picked.emit(neuron)
+                self._pick(neuron)
                 return
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if self._tiles and event.key() in ARROWS:
             down, across = ARROWS[Qt.Key(event.key())]
-            self.picked.emit((self.neuron + down + across * self._arrangement()[0]) % self.count)
+            self._pick((self.neuron + down + across * self._arrangement()[0]) % self.count)
         else:
             event.ignore()
+
+    def _pick(self, neuron: int) -> None:
+        self.neuron = neuron  # at once, so that a quick second key press starts from here
+        self.update()
+        self.picked.emit(neuron)
 
     def _arrangement(self) -> tuple[int, float]:
         """The number of rows that gives the largest tiles, and their side."""

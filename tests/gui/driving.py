@@ -2,18 +2,19 @@
 
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
 LEFT = Qt.MouseButton.LeftButton
 
 
 def until(qtbot, condition):
-    qtbot.waitUntil(lambda: bool(condition()), timeout=60_000)
+    qtbot.waitUntil(lambda: bool(condition()), timeout=15_000)
 
 
 def fresh(qtbot, window):
     """The next result of the current tab."""
     signal = window.runner.streamed if window.state.scene.tab == "live" else window.runner.inspected
-    with qtbot.waitSignal(signal, timeout=60_000) as caught:
+    with qtbot.waitSignal(signal, timeout=15_000) as caught:
         pass
     return caught.args[0]
 
@@ -30,6 +31,8 @@ def click(widget, point=None):
 
 
 def press(widget, keys):
+    widget.activateWindow()  # with no window manager, a closed popup keeps the keyboard
+    QApplication.processEvents()
     QTest.keySequence(widget, keys)
 
 
