@@ -36,8 +36,3 @@ def read_idx(path: Path, dimensions: int) -> NDArray[np.uint8]:
     if len(content) != size:
         raise UserError(f"{path} is damaged: it does not hold the {size:,} bytes it declares.")
     return np.frombuffer(content, np.uint8).reshape(shape)
-
-
-def idx_bytes(array: NDArray[np.uint8]) -> bytes:
-    shape = struct.pack(f">{array.ndim}I", *array.shape)
-    return _UNSIGNED_BYTE + bytes([array.ndim]) + shape + array.tobytes()

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QEventLoop
+from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
 from engine.errors import UserError
@@ -28,6 +28,13 @@ def take_screenshot(model: Model, scene: Scene, path: Path) -> None:
         write_atomically(path, png_of(window.grab().toImage()))
     finally:
         window.shut_down()
+
+
+def run_for(seconds: float) -> None:
+    """Unlike QTest.qWait, this lets the workers' threads run meanwhile."""
+    loop = QEventLoop()
+    QTimer.singleShot(int(1000 * seconds), loop.quit)
+    loop.exec()
 
 
 def settle(window: Window) -> None:

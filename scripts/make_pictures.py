@@ -31,9 +31,7 @@ _STROKES = (
 def main() -> None:
     os.environ["QT_QPA_PLATFORM"] = "offscreen"
     start_qt()
-    from PySide6.QtTest import QTest
-
-    from gui.screenshot import take_screenshot
+    from gui.screenshot import run_for, take_screenshot
     from gui.thresholds.tab import ThresholdsTab
     from gui.widgets.images import png_of
     from gui.window import SIZE, Window
@@ -57,8 +55,8 @@ def main() -> None:
 
     window, frames = Window(model, scene), []
 
-    def film(milliseconds: int) -> None:
-        QTest.qWait(milliseconds)
+    def film(seconds: float) -> None:
+        run_for(seconds)
         image = Image.open(io.BytesIO(png_of(window.grab().toImage()))).convert("RGB")
         frames.append(
             image.resize((896, 504), Image.Resampling.LANCZOS).quantize(
@@ -69,15 +67,15 @@ def main() -> None:
     window.setFixedSize(SIZE)
     window.show()
     for _ in range(20):
-        film(520)
+        film(0.52)
     window.state.open(model, thresholds)
-    QTest.qWait(4000)
+    run_for(4)
     page = window.page
     assert isinstance(page, ThresholdsTab)
     start = page.editor.threshold.value()
     for move in np.sin(np.linspace(0, 2 * np.pi, 14)):
         page.editor.drag(start - 1.2 * move)
-        film(300)
+        film(0.3)
     window.shut_down()
     frames[0].save(
         FOLDER / "demo.gif",

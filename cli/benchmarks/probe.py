@@ -18,6 +18,7 @@ from engine.live.session import Session
 from engine.progress import Wait
 from gui.launch import share_processor, start_qt
 from gui.live.tab import LiveTab
+from gui.screenshot import run_for
 from gui.study import StudyTab
 from gui.thresholds.tab import ThresholdsTab
 from gui.window import SIZE, Window
@@ -36,12 +37,6 @@ def _open(seed: str, model_name: str | None = None, **changes: str) -> Window:
     return window
 
 
-def _run(seconds: float) -> None:
-    loop = QEventLoop()
-    QTimer.singleShot(int(1000 * seconds), loop.quit)
-    loop.exec()
-
-
 def _until_result(window: Window) -> None:
     loop = QEventLoop()
     window.runner.streamed.connect(loop.quit)
@@ -56,7 +51,7 @@ def _stall(seconds: float, each_tick: Callable[[], object] = lambda: None) -> fl
     timer.timeout.connect(lambda: times.append(time.perf_counter()))
     timer.timeout.connect(each_tick)
     timer.start()
-    _run(seconds)
+    run_for(seconds)
     timer.stop()
     return float(1000 * (np.percentile(np.diff(times), 99) - _TICK))
 
@@ -71,10 +66,10 @@ def stream(seed: str) -> dict[str, float]:
     state, rates = window.state, np.zeros(2)
     for _ in range(2):
         began, seen = time.perf_counter(), window.runner.session.images_seen
-        _run(3)
+        run_for(3)
         rates[0] += (window.runner.session.images_seen - seen) / (time.perf_counter() - began) / 2
         state.set_paused(True)
-        _run(0.2)
+        run_for(0.2)
         session, began = Session(state.model), time.perf_counter()
         for item in session.stream(state.scene):
             if isinstance(item, Wait) and time.perf_counter() - began > 3:
@@ -87,7 +82,7 @@ def stream(seed: str) -> dict[str, float]:
         window.controls.noise.slider.setValue(int(level))
         _until_result(window)
         delays.append(1000 * (time.perf_counter() - began))
-        _run(0.11)
+        run_for(0.11)
     return {"window": rates[0], "headless": rates[1], "control": float(np.percentile(delays, 90))}
 
 
@@ -97,14 +92,14 @@ def responsiveness(seed: str) -> dict[str, float]:
     window, process = _open(seed), psutil.Process()
     found, memory = {"sweep": _stall(3)}, [process.memory_info().rss]
     window.state.set_paused(True)
-    _run(0.3)
+    run_for(0.3)
     used = time.process_time()
-    _run(1)
+    run_for(1)
     found["paused"] = 100 * (time.process_time() - used)
 
     window.state.set_paused(False)
     window.state.update(tab="thresholds", sweep=False)
-    _run(1.5)
+    run_for(1.5)
     page = window.page
     assert isinstance(page, ThresholdsTab)
     editor = page.editor
@@ -152,10 +147,10 @@ def camera(seed: str, model_name: str | None = None) -> dict[str, float]:
                     delays.append(1000 * (time.monotonic() - snapshot.showcase.taken))
             return False
 
-    _run(2)
+    run_for(2)
     view.installEventFilter(Watcher(window))
     seconds, sent, seen = 8, device.sent, window.runner.session.images_seen
-    _run(seconds)
+    run_for(seconds)
     counts = {
         "sent": device.sent - sent,
         "handled": window.runner.session.images_seen - seen,
@@ -170,7 +165,7 @@ def endurance(seed: str) -> dict[str, float]:
     window, process = _open(seed), psutil.Process()
     found: dict[str, float] = {}
     for when, minutes in (("early", 2), ("late", 28)):
-        _run(60 * minutes)
+        run_for(60 * minutes)
         files = process.num_handles() if sys.platform == "win32" else process.num_fds()
         found |= {
             f"{when} memory": process.memory_info().rss / 1e6,

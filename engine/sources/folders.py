@@ -3,7 +3,8 @@
 import os
 import re
 import unicodedata
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
+from functools import lru_cache
 from pathlib import Path
 
 from engine.errors import UserError
@@ -38,15 +39,29 @@ def class_of(path: Path, folder: Path) -> str | None:
     return parts[0] if len(parts) > 1 else None
 
 
-def label_of(class_name: str | None, labels: Sequence[str]) -> int:
+@lru_cache(4096)
+def label_of(class_name: str | None, labels: tuple[str, ...]) -> int:
     """A class folder names its label, or starts with the label's number."""
     if class_name is None:
         return NO_LABEL
-    name = unicodedata.normalize("NFC", class_name).strip()
-    if name in labels:
-        return labels.index(name)
-    number = re.match(r"\d+", name)
-    return int(number[0]) if number and int(number[0]) < len(labels) else NO_LABEL
+    if class_name in labels:
+        return labels.index(class_name)
+    name = _plain(class_name)
+    # ImageNet's labels list their synonyms: "tench, Tinca tinca".
+    named = [
+        index
+        for index, label in enumerate(labels)
+        if name in map(_plain, [label, *label.split(",")])
+    ]
+    if not named and (digits := re.match(r"\d+", name)):
+        # Labels that are numbers themselves need not count from 0.
+        numbers = list(map(int, labels)) if "".join(labels).isdecimal() else range(len(labels))
+        named = [index for index, number in enumerate(numbers) if number == int(digits[0])]
+    return named[0] if len(named) == 1 else NO_LABEL
+
+
+def _plain(name: str) -> str:
+    return unicodedata.normalize("NFC", name).replace("_", " ").strip().casefold()
 
 
 def _is_content(name: str) -> bool:

@@ -30,7 +30,7 @@ def labels_for(found: ClassFolders, labels: tuple[str, ...]) -> list[int]:
     numbers = {name: label_of(name, labels) for name in found.names}
     if unknown := [name for name, number in numbers.items() if number == NO_LABEL]:
         raise UserError(
-            f"The class folder '{unknown[0]}' matches none of the model's labels. "
+            f"The class folder '{unknown[0]}' matches no single label of the model. "
             f"Name it after a label, such as '{labels[0]}', or start it with the label's number."
         )
     return [numbers[name] for name in found.classes]

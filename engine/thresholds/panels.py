@@ -11,7 +11,7 @@ from engine.thresholds.edits import Edits
 from engine.thresholds.lab import Lab
 from engine.thresholds.theory import predicted_shift
 
-ABSENT, PRESENT, TABLE, THEORY, CURRENT = "#56B4E9", "#E69F00", "#009E73", "#CC79A7", "#D55E00"
+ABSENT, PRESENT, TABLE, THEORY, CURRENT = "#56B4E9", "#E69F00", "#009E73", "#CC79A7", "#E0315B"
 BINS = 60
 TILE = 60  # a multiple of the sides of LeNet's filters and maps
 MAX_NEURONS = 64
@@ -70,7 +70,7 @@ def histogram(found: Hypotheses, threshold: float, neuron: int) -> Lines:
         np.append(threshold, centres[centres > threshold]),
     )
     false_alarms, hits = found.rates(threshold)
-    misses = 100 - hits if found.present.any() else 0
+    misses = max(100 - float(hits), 0) if found.present.any() else 0
     curves = [
         Curve(
             f"false alarms {false_alarms:.0f}%",

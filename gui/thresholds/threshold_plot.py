@@ -18,7 +18,7 @@ class ThresholdPlot(LinePlot):
     def __init__(self, name: str, legend: bool) -> None:
         super().__init__(name, legend)
         self.dragging = False
-        self.handle = pg.InfiniteLine(pen=pg.mkPen(CURRENT, width=3))
+        self.handle = pg.InfiniteLine(pen=self.pen(CURRENT, 1.5))
         self.handle.addMarker("<|>", 0.9, 11)
         self.handle.setZValue(10)
         self.plot.vb.addItem(self.handle, ignoreBounds=True)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QColor, QFontMetrics
+from PySide6.QtGui import QColor, QFontMetrics, QPen
 
 from engine.charts import Chart, Curve, Lines
 from gui.widgets.basics import Line, column, scaled_font
@@ -65,7 +65,7 @@ class LinePlot(Exportable):
         for mark in lines.marks:
             if mark.name not in hidden_marks:
                 line = self._next("mark", pg.InfiniteLine, 1)
-                line.setPen(mark.colour, width=2 if mark.name else 1, style=Qt.PenStyle.DashLine)
+                line.setPen(self.pen(mark.colour, 1 if mark.name else 0.5, Qt.PenStyle.DashLine))
                 line.setValue(mark.x)
         for kind, pool in self._pools.items():
             for item in pool[self._used[kind] :]:
@@ -74,6 +74,11 @@ class LinePlot(Exportable):
             xRange=lines.x_range or (0, 1), yRange=lines.y_range or (0, 1), padding=0
         )
         self.legend.show_entries(list(dict.fromkeys(self._entries(lines))))
+
+    def pen(self, colour: str, weight: float, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> QPen:
+        """Its width follows the type size and the screen: pyqtgraph counts device pixels."""
+        width = weight * self.devicePixelRatioF() * self.fontMetrics().height() / 7
+        return QPen(pg.mkPen(colour, width=width, style=style))
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() in (QEvent.Type.PaletteChange, QEvent.Type.FontChange):
@@ -85,24 +90,28 @@ class LinePlot(Exportable):
         yield from ((mark.name, mark.colour) for mark in lines.marks if mark.name)
 
     def _draw(self, curve: Curve) -> None:
-        thickness = self.fontMetrics().height() / 7
         if curve.style == "points":
             dots = self._next("points", pg.ScatterPlotItem, 3)
             dots.setData(
-                curve.x, curve.y, size=3.2 * thickness, pen=None, brush=curve.colour, antialias=True
+                curve.x,
+                curve.y,
+                size=0.46 * self.fontMetrics().height(),
+                pen=None,
+                brush=curve.colour,
+                antialias=True,
             )
             if curve.low is not None and curve.high is not None:
                 bars = self._next("bars", pg.PlotCurveItem, 2)
                 ends = np.column_stack([curve.low, curve.high]).ravel()
                 bars.setData(
-                    curve.x.repeat(2), ends, connect="pairs", pen=pg.mkPen(curve.colour, width=1)
+                    curve.x.repeat(2), ends, connect="pairs", pen=self.pen(curve.colour, 0.5)
                 )
         elif curve.style == "area":
             area = self._next("area", pg.PlotCurveItem, -1)
             area.setData(curve.x, curve.y, pen=None, brush=_faint(curve.colour, 110), fillLevel=0)
         else:
             dashes = Qt.PenStyle.DashLine if curve.style == "dashed" else Qt.PenStyle.SolidLine
-            pen = pg.mkPen(curve.colour, width=thickness, style=dashes)
+            pen = self.pen(curve.colour, 1, dashes)
             line = self._next("line", pg.PlotCurveItem, 0)
             # Separate segments draw many times faster than one wide, smooth path.
             line.setSegmentedLineMode("off" if len(curve.x) < 25 else "on")
@@ -142,7 +151,7 @@ class LinePlot(Exportable):
             axis.label.setFont(font)
         metrics = QFontMetrics(font)
         self.plot.getAxis("left").setWidth(
-            metrics.horizontalAdvance("100") + 1.7 * metrics.height()
+            metrics.horizontalAdvance("98.5") + 1.8 * metrics.height()
         )
         self.plot.getAxis("bottom").setHeight(2.4 * metrics.height() if self._x_axis else 6)
         self._centre_labels()

@@ -49,9 +49,9 @@ def test_evaluate_prints_a_record_for_each_method_and_level():
     )
     records = run(*arguments).json
     assert [(row["method"], row["noise"], row["level"], row["n"]) for row in records] == [
-        (name, "gaussian", level, 300) for level in (0, 0.825) for name in ("zero", "switch")
+        (name, "gaussian", level, 300) for name in ("zero", "switch") for level in (0, 0.825)
     ]
-    assert records[2]["accuracy"] < 0.5 < 0.8 < records[3]["accuracy"]
+    assert records[1]["accuracy"] < 0.5 < 0.8 < records[3]["accuracy"]
     assert (
         run(*arguments, "--data", ASSETS / "mnist").json
         == records

@@ -150,6 +150,31 @@ def test_a_tuned_model_keeps_its_own_preprocessing_and_labels(family, photos, tm
     assert (tuned.labels, list(tuned.ranges)) == (("cat", "dog", "<b>emu"), ["fog"])
 
 
+def test_interrupted_tuning_is_not_taken_for_whole_and_resumes(
+    photo_model, photos, tmp_path, monkeypatch
+):
+    def interrupt(*arguments):
+        raise KeyboardInterrupt
+
+    arguments = (
+        "--model",
+        photo_model.parent / "network",
+        "--data",
+        photos,
+        "--noise",
+        "gaussian",
+        "--steps",
+        3,
+    )
+    with monkeypatch.context() as patched:
+        patched.setattr("engine.training.tune_run.estimator_for", interrupt)
+        assert run("tune", tmp_path, *arguments).status == 130
+    assert run("predict", photos, "--model", tmp_path).refused("unfinished")
+    monkeypatch.setattr("engine.training.tune_run.tune_rows", interrupt)
+    assert run("tune", tmp_path, *arguments).status == 0
+    assert contents(tmp_path) == contents(photo_model)
+
+
 def test_a_photo_model_works_in_every_command(photo_model, photos, tmp_path):
     records = run(
         "evaluate",

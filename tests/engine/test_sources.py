@@ -12,7 +12,7 @@ from engine.errors import UserError
 from engine.methods import method_named
 from engine.prediction import predict
 from engine.sources.camera import Camera
-from engine.sources.folders import list_files
+from engine.sources.folders import NO_LABEL, label_of, list_files
 from engine.sources.pictures import read_picture
 from tests.helpers import SimulatedCamera, save, sheet, wait_for, write_video
 
@@ -72,6 +72,21 @@ def test_a_folder_lists_its_images_in_natural_order(tmp_path):
     for name in ("10.png", "2.PNG", ".DS_Store", "._2.PNG", "Thumbs.db", "notes.txt"):
         (tmp_path / name).touch()
     assert [path.name for path in list_files(tmp_path)] == ["2.PNG", "10.png"]
+
+
+@pytest.mark.parametrize(
+    ("folder", "labels", "label"),
+    [
+        ("Tiger_Shark", ("cat", "tiger shark, Galeocerdo"), 1),
+        ("001_anything", ("cat", "dog"), 1),
+        ("e\u0301", ("a", "é"), 1),
+        ("crane", ("crane, bird", "crane, machine"), NO_LABEL),
+        ("0", ("1", "2"), NO_LABEL),
+        ("02 two", ("1", "2"), 1),
+    ],
+)
+def test_a_class_folder_finds_its_label(folder, labels, label):
+    assert label_of(folder, labels) == label
 
 
 def test_pngsuite_decodes_as_opencv_does(shared):
