@@ -64,7 +64,9 @@ def read_part(path: Path) -> Part:
     return Part(tensors, record)
 
 
-def check_format(path: Path, found: int, supported: int) -> None:
+def check_format(path: Path, found: object, supported: int) -> None:
+    if not isinstance(found, int):
+        raise damaged(path, f"its format must be a whole number, such as {supported}")
     if found > supported:
         raise UserError(f"{path} was made by a newer BiasSwitch (format {found}). Please upgrade.")
 

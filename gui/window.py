@@ -97,6 +97,7 @@ class Window(QMainWindow):
         for widget in (self._stage, self.statusBar()):
             widget.setFont(font)
         self.menuBar().setVisible(not on)
+        self.caption.say(self.state.scene.caption)
         full = Qt.WindowState.WindowFullScreen
         self.setWindowState(self.windowState() | full if on else self.windowState() & ~full)
 

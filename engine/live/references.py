@@ -13,7 +13,7 @@ from engine.model import Model
 from engine.pipeline import Pipeline
 from engine.scene import Scene
 
-MAX_IMAGES = 10_000
+MAX_IMAGES = 2000
 _PIECE = 256
 _KEPT = 64
 
@@ -23,9 +23,12 @@ class References:
         self._model = model
         self._curves: dict[object, tuple[list[Flags], Iterator[None]]] = {}
 
-    def known(self, scene: Scene, method: Method) -> Flags:
-        """(level, image), for as many of the model's levels as are done."""
-        return np.array(self._entry(scene, method)[0])
+    def known(self, scene: Scene, methods: list[Method]) -> list[Flags]:
+        """For each method (level, image), for as many levels as are done. A shipped curve is cut
+        to the images of one that is worked out here, so that they stay comparable."""
+        curves = [self._entry(scene, method)[0] for method in methods]
+        images = min((len(rows[0]) for rows in curves if rows), default=0)
+        return [np.array([row[:images] for row in rows]) for rows in curves]
 
     def work(self, scene: Scene, methods: list[Method]) -> bool:
         """Does one small piece. False when there is none left."""

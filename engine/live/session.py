@@ -235,7 +235,7 @@ class Session:
         if keyed:
             subject = f"Accuracy: one digit, {tally.total:,} noise draws"
         distinct = feed.size and min(feed.size, comparison.frames)
-        references = [self._references.known(scene, method) for method in comparison.methods]
+        references = self._references.known(scene, comparison.methods)
         plots = live_plots(
             self.model,
             scene,
