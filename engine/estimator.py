@@ -18,6 +18,8 @@ class Estimator:
     tops: tuple[float, ...]
     # For each kind, how far a stream's smoothed level wanders while the true one stands still.
     slack: tuple[float, ...]
+    # For each kind, the level below which a reading counts as none. Digits need no such floor.
+    floors: tuple[float, ...] = ()
 
     def __call__(self, features: Tensor) -> tuple[Floats, Floats]:
         scores, shares = self.network(features).chunk(2, dim=1)

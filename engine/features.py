@@ -15,6 +15,7 @@ from torch import Tensor
 from engine.arrays import Images
 
 GRID = 7
+_EDGE_BINS = 9
 _CHUNK_PIXELS = 200_000
 # Keeps ratios and logarithms finite on a blank image; half an 8-bit step.
 _TINY = 0.002
@@ -33,9 +34,28 @@ def describe(images: Images) -> Features:
         return _describe_grey(images)
     # A scene's channels rise and fall together, so their difference shows mostly the noise.
     red, green, blue = (np.ascontiguousarray(images[..., channel]) for channel in range(3))
-    darkest = _describe_grey(np.minimum(np.minimum(red, green), blue))
+    darkest = np.minimum(np.minimum(red, green), blue)
+    features = _describe_grey(darkest)
     difference = _describe_grey(128 + (red >> 1) - (green >> 1))
-    return darkest._replace(values=torch.cat([darkest.values, difference.values], 1))
+    return features._replace(
+        values=torch.cat([features.values, difference.values, _edges(darkest)], 1)
+    )
+
+
+def _edges(images: Images) -> Tensor:
+    """How often a sharp edge goes each part of the way to white. Streaks and flakes cover what is
+    behind them by a fixed part, which tells them from a scene that is bright or busy by itself."""
+    counts = []
+    for image in images:
+        for first, second in ((image[::2, 1:], image[::2, :-1]), (image[1:, ::2], image[:-1, ::2])):
+            low, high = np.minimum(first, second), np.maximum(first, second)
+            sharp = high - low > 24
+            parts = (high[sharp] - low[sharp]) / (255 - low[sharp]) * (_EDGE_BINS - 1)
+            counts.append(
+                np.bincount(np.rint(parts).astype(int), minlength=_EDGE_BINS) / max(sharp.size, 1)
+            )
+    shares = torch.tensor(np.array(counts), dtype=torch.float32).view(len(images), -1)
+    return torch.cat([shares.sqrt(), shares.add(1e-4).log()], 1)
 
 
 def _describe_grey(images: Images) -> Features:

@@ -38,6 +38,8 @@ class Meter:
 
         rows, kind = np.arange(len(images)), chances.argmax(1)
         level = (weighted[rows, kind] / chances[rows, kind]).astype(np.float64)
+        if self._estimator.floors:
+            level[level < np.take(self._estimator.floors, kind)] = 0
         return Readings(
             self._kinds[kind],
             level,

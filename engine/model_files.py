@@ -141,10 +141,8 @@ def encode_plan(plan: Plan) -> Part:
 
 
 def encode_estimator(estimator: Estimator) -> Part:
-    return Part(
-        estimator.network.tensors,
-        {"kinds": estimator.kinds, "tops": estimator.tops, "slack": estimator.slack},
-    )
+    record = {name: value for name, value in vars(estimator).items() if name != "network"}
+    return Part(estimator.network.tensors, record)
 
 
 def encode_calibrator(calibrator: Calibrator) -> Part:
@@ -203,11 +201,17 @@ def _decode_perceptron(part: Part, sample: Images, outputs: int) -> Perceptron:
 
 
 def decode_estimator(part: Part, sample: Images) -> Estimator:
-    slack = dict(zip(part.record["kinds"], map(float, part.record["slack"]), strict=True))
-    kinds = tuple(KINDS[kind].name for kind in slack)
-    tops = tuple(float(top) for top, _ in zip(part.record["tops"], kinds, strict=True))
+    kinds = tuple(KINDS[kind].name for kind in part.record["kinds"])
+
+    def for_each_kind(values: list[float]) -> tuple[float, ...]:
+        return tuple(float(value) for value, _ in zip(values, kinds, strict=True))
+
     return Estimator(
-        _decode_perceptron(part, sample, 2 * len(kinds)), kinds, tops, tuple(slack.values())
+        _decode_perceptron(part, sample, 2 * len(kinds)),
+        kinds,
+        for_each_kind(part.record["tops"]),
+        for_each_kind(part.record["slack"]),
+        for_each_kind(part.record["floors"]) if part.record.get("floors") else (),
     )
 
 

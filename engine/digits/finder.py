@@ -47,8 +47,11 @@ def find_digits(
     if not (leaders := [index for index in kept if sure[index]]):
         leaders = [int(np.where(sure, odds, -np.inf).argmax())]
         kept = leaders
-    leader = candidates[max(leaders, key=lambda index: _prominence(candidates[index], odds[index]))]
-    digits, doubtful = [leader], []
+    leader = candidates[
+        max(leaders, key=lambda index: _prominence(candidates[index], float(odds[index])))
+    ]
+    digits = [leader]
+    doubtful: list[Candidate] = []
     for index in kept:
         if (candidate := candidates[index]) is not leader:
             belongs = odds[index] > BESIDE and _belongs(candidate, leader, sure[index])

@@ -74,9 +74,9 @@ def _enlarged(ink: Picture, strength: float) -> Picture:
 
 def _draw(shape: Picture, view: View) -> Picture:
     if view.lift:
-        rows, body = np.arange(len(shape)), len(shape) - 2 * _MARGIN
-        bulge = np.sin(np.pi * np.clip((rows - _MARGIN) / body, 0, 1))
-        shape = shape[np.rint(rows + view.lift * body * bulge).astype(int)]
+        rows, tall = np.arange(len(shape)), len(shape) - 2 * _MARGIN
+        bulge = np.sin(np.pi * np.clip((rows - _MARGIN) / tall, 0, 1))
+        shape = shape[np.rint(rows + view.lift * tall * bulge).astype(int)]
     moments = cv2.moments(shape, binaryImage=True)
     lean = view.upright * np.clip(moments["mu11"] / max(moments["mu02"], 1), -0.7, 0.7)
     height, width = shape.shape

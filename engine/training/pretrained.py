@@ -13,11 +13,15 @@ from torch.nn import functional
 from engine.arrays import Floats, Images, Ints, Picture
 from engine.errors import UserError
 from engine.estimator import Estimator
+from engine.meter import Meter
 from engine.mnist import Dataset
 from engine.model import Model
 from engine.network import Network
 from engine.noise import Noise, check_noise, corrupt, noise_kind, seeded
+from engine.noise_kinds import smooth_field
 from engine.progress import Progress
+from engine.readings import KIND_NAMES
+from engine.sources.pictures import resized
 from engine.tables import BiasTable
 from engine.training.estimators import train_estimator
 from engine.training.recipe import Recipe, descend
@@ -111,10 +115,33 @@ def tune_rows(
 
 
 def estimator_for(views: Images, tops: Mapping[str, float], seed: int) -> Estimator:
-    count = 12 * max(len(views), 100)
-    unlabelled = Dataset(views, np.zeros(len(views), np.int64))
+    rng = seeded(seed, "other scenes")
+    scenes = views.copy()
+    for row in np.flatnonzero(rng.random(len(scenes)) < 0.6):
+        scenes[row] = _another_scene(scenes[row], rng)
+    unlabelled = Dataset(scenes, np.zeros(len(scenes), np.int64))
     recipe = replace(Recipe(), steps=1500, seed=seed, weight_decay=1.0)
-    return train_estimator(unlabelled, tops, recipe, count)
+    estimator = train_estimator(unlabelled, tops, recipe, 10 * max(len(views), 100))
+
+    # Clean photos have some grain and haze of their own, which the network is used to.
+    clean = Meter(estimator, None, window=1).measure(scenes)
+    levels = (clean.level[clean.kind == KIND_NAMES.index(kind)] for kind in tops)
+    usual = [np.percentile(found, 95) if len(found) else 0 for found in levels]
+    floors = np.minimum(usual, 0.1 * np.array(estimator.tops))
+    return replace(estimator, floors=tuple(floors.round(4).tolist()))
+
+
+def _another_scene(view: Picture, rng: Generator) -> Picture:
+    """Glare, blank walls and soft focus are no noise, though few photos in a folder show them."""
+    height, width = view.shape[:2]
+    if rng.random() < 0.5:
+        zoom = rng.uniform(0.3, 0.9)
+        view = resized(resized(view, zoom * width, zoom * height), width, height)
+    view = (view * np.exp(rng.uniform(-0.7, 0.9))).clip(0, 255).astype(np.uint8)
+    if rng.random() < 0.5:
+        blank = smooth_field((1, height, width), 4, rng)[0, ..., 0] < rng.uniform(0.3, 0.6)
+        view[blank] = rng.choice([255, 0, rng.integers(256)], p=[0.5, 0.15, 0.35])
+    return view
 
 
 def _cropped(picture: Picture, rng: Generator) -> Picture:
