@@ -10,7 +10,7 @@ from numpy.random import Generator
 from torch import Tensor
 from torch.nn import functional
 
-from engine.arrays import Floats, Images, Ints, Picture
+from engine.arrays import Floats, Images, Picture
 from engine.errors import UserError
 from engine.estimator import Estimator
 from engine.meter import Meter
@@ -73,19 +73,9 @@ def views_of(model: Model, pictures: Iterator[Picture], count: int, seed: int) -
     return np.stack(views)
 
 
-def clean_answers(network: Network, views: Images, tuning: Tuning, progress: Progress) -> Tensor:
-    parts = []
-    for start in range(0, len(views), tuning.batch):
-        parts.append(network.probabilities(views[start : start + tuning.batch]))
-        progress.advance(len(parts[-1]))
-    chances = torch.from_numpy(np.concatenate(parts)).clamp(min=1e-30)
-    return (chances.log() / tuning.temperature).softmax(1).to(network.device)
-
-
 def tune_rows(
     network: Network,
     views: Images,
-    targets: Tensor,
     kind: str,
     levels: Sequence[float],
     tuning: Tuning,
@@ -102,11 +92,13 @@ def tune_rows(
             name: torch.tensor(bias, device=network.device) for name, bias in rows[-1].items()
         }
 
-        def loss(chosen: Ints, level: float = level, biases: dict[str, Tensor] = biases) -> Tensor:
-            logits = network.tunable_logits(corrupt(views[chosen], kind, level, rng), biases, 1)
-            return functional.cross_entropy(logits / tuning.temperature, targets[chosen])
+        def loss(clean: Images, level: float = level, biases: dict[str, Tensor] = biases) -> Tensor:
+            with torch.no_grad():
+                targets = (network.tunable_logits(clean, {}, 1) / tuning.temperature).softmax(1)
+            logits = network.tunable_logits(corrupt(clean, kind, level, rng), biases, 1)
+            return functional.cross_entropy(logits / tuning.temperature, targets)
 
-        batches = (rng.integers(len(views), size=tuning.batch) for _ in range(steps))
+        batches = (_fresh_views(views, tuning.batch, rng) for _ in range(steps))
         for _ in descend(biases.values(), loss, batches, steps, tuning.rate):
             progress.advance()
         rows.append({name: bias.numpy(force=True) for name, bias in biases.items()})
@@ -144,9 +136,27 @@ def _another_scene(view: Picture, rng: Generator) -> Picture:
     return view
 
 
-def _cropped(picture: Picture, rng: Generator) -> Picture:
+def _fresh_views(views: Images, count: int, rng: Generator) -> Images:
+    """Never the same twice, or the biases would learn a small folder of photos by heart."""
+    height, width = views.shape[1:3]
+    fresh = np.stack(
+        [
+            resized(_cropped(views[row], rng, 0.7), width, height)
+            for row in rng.integers(len(views), size=count)
+        ]
+    )
+    for view, other in zip(fresh, views[rng.integers(len(views), size=count)]):
+        if rng.random() < 0.5:
+            part = smooth_field((1, height, width), 3, rng)[0, ..., 0] < rng.uniform(0.3, 0.5)
+            view[part] = other[part]
+        if view.ndim == 3 and rng.random() < 0.3:
+            view[:] = view[..., rng.permutation(3)]
+    return fresh
+
+
+def _cropped(picture: Picture, rng: Generator, least: float = 0.55) -> Picture:
     size = np.array(picture.shape[:2])
-    height, width = np.ceil(size * rng.uniform(0.55, 1, 2)).astype(int)
+    height, width = np.ceil(size * rng.uniform(least, 1, 2)).astype(int)
     top, left = rng.integers(size - (height, width) + 1)
     crop = picture[top : top + height, left : left + width]
     return np.ascontiguousarray(crop[:, :: rng.choice([1, -1])])

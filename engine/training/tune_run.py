@@ -19,7 +19,6 @@ from engine.tables import SetTables, TableKey
 from engine.training.pretrained import (
     MAX_VIEWS,
     Tuning,
-    clean_answers,
     estimator_for,
     tune_rows,
     views_of,
@@ -57,12 +56,9 @@ def tune_model(
     """Yields the model after each noise kind, and last with its estimator too."""
     network, tables = model.sets["zero"], dict(done.tables if done else {})
     kinds = [kind for kind in levels if TableKey(kind, 2, 1) not in tables]
-    if kinds:
-        progress.begin("Answers on clean pictures", len(views))
-        targets = clean_answers(network, views, tuning, progress)
     for kind in kinds:
         tables[TableKey(kind, 2, 1)] = tune_rows(
-            network, views, targets, kind, levels[kind], tuning, progress
+            network, views, kind, levels[kind], tuning, progress
         )
         yield replace(model, tables={"zero": SetTables(dict(tables))})
     progress.begin("Training the estimator", 1)
