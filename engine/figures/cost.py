@@ -53,8 +53,8 @@ def cost(scorer: Scorer) -> Chart:
                 "Time to switch", "microseconds", lambda *both: 1e6 * _switch_seconds(*both), True
             ),
             bars(
-                "Operations for each image",
-                "millions",
+                "Operations",
+                "millions an image",
                 lambda *both: operations(*both) / 1e6,
                 False,
             ),

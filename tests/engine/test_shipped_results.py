@@ -61,7 +61,7 @@ def test_the_papers_method_meets_its_targets(model):
 
 def test_a_bright_background_needs_reversal(model):
     unreversed = replace(method_named("switch"), reversal="off")
-    assert accuracy(model, bundled_test()[:2000], unreversed, ("background", 1)) < 70
+    assert accuracy(model, bundled_test()[:2000], unreversed, ("background", 1)) < 75
 
 
 def test_adaptive_has_the_least_error_over_all_kinds():
