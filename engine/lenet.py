@@ -113,11 +113,15 @@ class LeNet:
     def responses(
         self, layer: str, images: Images, biases: Mapping[str, Floats], scale: Floats
     ) -> Floats:
-        scaled = as_input(images, self.device) * self.placed(scale).view(-1, 1, 1, 1)
-        found = self.respond("conv1", scaled)
-        if layer == "conv2":
-            found = self.respond(layer, fire(found, self.placed(biases["conv1"])))
-        return found.numpy(force=True)
+        parts = []
+        for start in range(0, len(images), CHUNK):
+            chunk = slice(start, start + CHUNK)
+            scales = self.placed(scale[chunk]).view(-1, 1, 1, 1)
+            found = self.respond("conv1", as_input(images[chunk], self.device) * scales)
+            if layer == "conv2":
+                found = self.respond(layer, fire(found, self.placed(biases["conv1"][chunk])))
+            parts.append(found)
+        return torch.cat(parts).numpy(force=True)
 
     def tunable_logits(self, images: Images, biases: Mapping[str, Tensor], scale: float) -> Tensor:
         scales = torch.tensor([scale], dtype=torch.float32, device=self.device)

@@ -11,6 +11,8 @@ from engine.arrays import Floats, Images
 from engine.errors import UserError
 from engine.noise_kinds import KINDS, NoiseKind
 
+_PIECE_PIXELS = 200_000
+
 
 class Noise(NamedTuple):
     kind: str
@@ -74,5 +76,8 @@ class Injector:
                 purpose = f"{position}:{kind}"
                 if purpose not in self._generators:
                     self._generators[purpose] = seeded(self._seed, purpose)
-                images = corrupt(images, kind, level, self._generators[purpose])
+                # In pieces, since the arithmetic takes many times the images' own memory.
+                pieces = np.array_split(images, min(len(images), 1 + images.size // _PIECE_PIXELS))
+                rng = self._generators[purpose]
+                images = np.concatenate([corrupt(piece, kind, level, rng) for piece in pieces])
         return images

@@ -1,4 +1,4 @@
-"""Runs independent streams side by side."""
+"""How the work is shared among the cores."""
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -10,6 +10,12 @@ from engine.model import Model
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+_ALL_THREADS = torch.get_num_threads()
+
+
+def leave_a_core(for_window: bool) -> None:
+    """LeNet's plots need a core of their own; a photo model's few frames do not."""
+    torch.set_num_threads(max(1, _ALL_THREADS - for_window))
 
 
 def each_stream(

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import partial
 
 import numpy as np
 
@@ -16,10 +16,11 @@ from engine.noise import Injector, Noise, seeded
 from engine.parallel import each_stream
 from engine.pipeline import Pipeline
 from engine.readings import Readings, Sensor
+from engine.recent import Recent
 from engine.settings import apply, choose, restore
 
 PIXELS_AT_ONCE = 1_500_000
-_KEPT_PIXELS = 100_000_000
+_KEPT_PIXELS = 90_000_000
 CONDITIONS = DEVELOPMENT | HELD_OUT
 
 
@@ -45,8 +46,8 @@ class Scorer:
         self.model, self.data, self.seed, self.sensor, self.pulse = model, data, seed, sensor, pulse
         self._by_request: dict[tuple[Model, Method, Trial], Flags] = {}
         self._by_work: dict[tuple[object, ...], Flags] = {}
-        self.noisy = lru_cache(max(1, min(12, _KEPT_PIXELS // data.images.size)))(self._noisy)
-        self._readings = lru_cache(32)(self._read)
+        self._images = Recent[Images](max(1, min(11, _KEPT_PIXELS // data.images.size)))
+        self._readings = Recent[Readings](32)
 
     def correct(self, method: Method, trial: Trial, model: Model | None = None) -> Flags:
         """`model` puts other parts in place of the scorer's own, for an experiment."""
@@ -59,7 +60,10 @@ class Scorer:
     def curve(self, method: Method, trials: Sequence[Trial], model: Model | None = None) -> Flags:
         return np.stack(each_stream(self.model, partial(self.correct, method, model=model), trials))
 
-    def _noisy(self, noise: tuple[Noise, ...], condition: str | None) -> Images:
+    def noisy(self, noise: tuple[Noise, ...], condition: str | None) -> Images:
+        return self._images.get((noise, condition), partial(self._corrupted, noise, condition))
+
+    def _corrupted(self, noise: tuple[Noise, ...], condition: str | None) -> Images:
         if condition:
             return CONDITIONS[condition](self.data.images, seeded(self.seed, condition))
         return Injector(self.seed)(self.data.images, noise)
@@ -73,7 +77,7 @@ class Scorer:
         if trial.sensor and not method.calibrate:
             readings = Readings.told(trial.sensor.reports(trial.noise), len(self.data))
         else:
-            readings = self._readings(model, trial)
+            readings = self._readings.get((model, trial), partial(self._read, model, trial))
         settings = choose(model, method, readings)
         # Two methods often come to the same settings, such as `switch` and `zero+bias`.
         digest = hashlib.sha256(settings.parameter_set.data)

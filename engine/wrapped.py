@@ -24,6 +24,9 @@ class WrappedNetwork:
         pixels in [0, 1], and have one value for a grey network."""
         self.device = torch.device(device)
         self._module = copy.deepcopy(module).float().eval().requires_grad_(False).to(self.device)
+        for weight in self._module.parameters():
+            if weight.ndim == 4:  # as the pixels are, or every call would reorder them
+                weight.data = weight.data.contiguous(memory_format=torch.channels_last)
         self.biases = _switchable_biases(self._module)
         self.tensors = dict(self._module.state_dict())
         self.mean, self.std = list(mean), list(std)

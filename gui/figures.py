@@ -9,6 +9,7 @@ from engine.charts import Chart
 from engine.evaluation import own_test_set
 from engine.figures.catalogue import FIGURES, compute
 from engine.figures.stored import stored_chart
+from engine.parallel import leave_a_core
 from engine.progress import Progress
 from engine.scoring import Scorer
 from gui.exports import Exports
@@ -105,6 +106,7 @@ class FiguresTab(QWidget):
         model, seed, limit = self._state.model, self._state.scene.seed, self.size_choice.value
 
         def run(progress: Progress) -> Iterator[dict[str, Chart]]:
+            leave_a_core(True)
             scorer = Scorer(
                 model, own_test_set(model)[:limit], seed, pulse=partial(progress.advance, 0)
             )

@@ -7,12 +7,11 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import torch
-
 from engine.errors import UserError
 from engine.files import require_writable_folder
 from engine.model import Model
 from engine.opening import check_whole
+from engine.parallel import leave_a_core
 from engine.paths import ASSETS
 from engine.scene import Scene
 
@@ -43,7 +42,7 @@ def run_window(model: Model, scene: Scene, screenshot: Path | None = None) -> bo
         return True
     window = Window(model, scene)
     window.show()
-    threads, interval = torch.get_num_threads(), sys.getswitchinterval()
+    interval = sys.getswitchinterval()
     share_processor()
     interrupt = signal.signal(signal.SIGINT, lambda *_: application.exit())
     # Python hears Ctrl-C only while it runs, which in a paused window it would never do.
@@ -57,13 +56,12 @@ def run_window(model: Model, scene: Scene, screenshot: Path | None = None) -> bo
     finally:
         wake.stop()
         signal.signal(signal.SIGINT, interrupt)
-        torch.set_num_threads(threads)
         sys.setswitchinterval(interval)
+        leave_a_core(False)
 
 
 def share_processor() -> None:
     """Keeps the window quick while the engine works flat out on another thread."""
-    torch.set_num_threads(max(1, torch.get_num_threads() - 1))
     # A repaint takes the interpreter's lock hundreds of times, and waits this long for each.
     sys.setswitchinterval(0.0003)
     gc.freeze()  # a full collection of all that was imported would stall the window

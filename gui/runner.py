@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from engine.arrays import Picture
 from engine.live.session import Cues, Session, Snapshot
 from engine.model import Model
+from engine.parallel import leave_a_core
 from engine.progress import Progress
 from engine.scene import PAD, TEST_SET, Scene
 from engine.scene_rules import with_source
@@ -101,6 +102,7 @@ class Runner(QObject):
 
     def _use(self, model: Model) -> None:
         """On the worker's thread, where the old model's job has ended by now."""
+        leave_a_core(model.is_lenet)
         if self.session.model is not model:
             self.session.close()
             self.session = Session(model, real_time=not self._repeatable)

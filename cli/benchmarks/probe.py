@@ -15,6 +15,7 @@ from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
 
 from cli.scenes import open_scene
 from engine.live.session import Session
+from engine.parallel import leave_a_core
 from engine.progress import Wait
 from gui.launch import share_processor, start_qt
 from gui.live.tab import LiveTab
@@ -64,6 +65,7 @@ def start(seed: str) -> dict[str, float]:
 def stream(seed: str) -> dict[str, float]:
     window = _open(seed)
     state, rates = window.state, np.zeros(2)
+    leave_a_core(True)  # the same threads on both sides
     for _ in range(2):
         began, seen = time.perf_counter(), window.runner.session.images_seen
         run_for(3)
@@ -104,6 +106,7 @@ def responsiveness(seed: str) -> dict[str, float]:
     assert isinstance(page, ThresholdsTab)
     editor = page.editor
     found["drag"] = _stall(2, lambda: editor.drag(0.3 * np.sin(3 * time.perf_counter())))
+    found["memory"] = process.memory_info().rss / 1e6
     window.runner.tune()
     found["tune"] = _stall(2, lambda: memory.append(process.memory_info().rss))
 
@@ -120,7 +123,7 @@ def responsiveness(seed: str) -> dict[str, float]:
         page.start(None, Path(cache))
         found["study"] = _stall(5)
         window.shut_down()
-    return found | {"memory": max(memory) / 1e6}
+    return found | {"peak": max(memory) / 1e6}
 
 
 def camera(seed: str, model_name: str | None = None) -> dict[str, float]:

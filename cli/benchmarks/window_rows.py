@@ -57,7 +57,10 @@ def stream(seed: int) -> Iterator[Row]:
 
 def responsiveness(seed: int) -> Iterator[Row]:
     found = probe("responsiveness", seed)
-    yield Row("memory", "MB", found.pop("memory"), 700, f"{_BUDGET}, at the peak of the demo")
+    yield Row("memory", "MB", found.pop("memory"), 700, f"{_BUDGET}, after Live and Thresholds")
+    yield Row(
+        "memory-peak", "MB", found.pop("peak"), 700, f"{_BUDGET}, after tuning and figures too"
+    )
     yield Row("paused", "% of a core", found.pop("paused"), 1, _BUDGET)
     for activity, delay in found.items():
         yield Row(

@@ -20,6 +20,7 @@ from engine.sources.folders import NO_LABEL
 
 # A frame's most prominent input gets fresh noise until it has filled this many pixels.
 DRAW_PIXELS = 8 * 28 * 28
+SCORED_EVERY = 4
 
 
 def _framing(scene: Scene, frame: Frame) -> Framing:
@@ -70,7 +71,8 @@ class Comparison:
             self.status = "no digit in view"
             return Showcase(picture, frame.name, frame.taken)
         outcome = self._pipeline.answer(self.methods, noisy, scene.noise)
-        self._count(scene, outcome, np.full(draws * (target != NO_LABEL), target), time, draws - 1)
+        counted = target != NO_LABEL and self._is_scored(frame)
+        self._count(scene, outcome, np.full(draws * counted, target), time, draws - 1)
         if add_tile and target != NO_LABEL:
             self.strip.append(tile(self.model, outcome, draws - 1, target))
         clean_input = clean.inputs[0] if len(clean.inputs) else None
@@ -78,16 +80,22 @@ class Comparison:
         return replace(shown, name=frame.name, taken=frame.taken)
 
     def _clean(self, scene: Scene, frame: Frame) -> tuple[Prepared, int]:
+        """The frame's clean inputs, and its label or else our answer to them."""
         if self._prepared is None or self._prepared[0] is not frame:
-            prepared, answer = (
-                self._clean_pipeline.prepare(frame.picture, _framing(scene, frame)),
-                frame.label,
-            )
-            if answer == NO_LABEL and len(prepared.inputs):
+            prepared = self._clean_pipeline.prepare(frame.picture, _framing(scene, frame))
+            answer = frame.label
+            if self._prepared and not self._is_scored(frame):
+                answer = self._prepared[2]
+            elif answer == NO_LABEL and len(prepared.inputs):
                 ours = self._clean_pipeline.answer(self.methods[:1], prepared.inputs[:1]).answers[0]
                 answer = int(ours.probabilities.argmax())
             self._prepared = frame, prepared, answer
         return self._prepared[1:]
+
+    def _is_scored(self, frame: Frame) -> bool:
+        """The clean answer is a third pass, which a large network cannot afford on every frame
+        of a camera. The frames between are shown, and not counted."""
+        return self.model.is_lenet or not frame.taken or self.frames % SCORED_EVERY == 1
 
     def _exposed(
         self, scene: Scene, frame: Frame, clean: Prepared

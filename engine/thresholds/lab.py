@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import lru_cache
 
 import numpy as np
 import torch
@@ -14,6 +13,7 @@ from engine.model import Model
 from engine.noise import Injector, seeded
 from engine.pipeline import Pipeline
 from engine.readings import Readings
+from engine.recent import Recent
 from engine.scene import Scene
 from engine.settings import choose, restore
 from engine.tables import BiasTable
@@ -43,9 +43,7 @@ class Lab:
         self._rescore = rescorer(
             self.network, self.noisy, self.settings.biases, self.settings.scale
         )
-        self.answers = lru_cache(2)(self._answers)
-        self.responses = lru_cache(2)(self._responses)
-        self.clean_responses = lru_cache(1)(self._clean_responses)
+        self._answers, self._responses = Recent[Ints](2), Recent[Floats](2)
         self.untouched_accuracy = self.accuracy(())
         rival = pipeline.answer([method_named(self.baseline)], noisy, scene.noise).answers[0]
         self.baseline_accuracy = 100 * float(
@@ -107,17 +105,21 @@ class Lab:
                 batch.labels,
             )
 
-    def _answers(self, edits: Edits) -> Ints:
-        answers: Ints = self._rescore(offsets_of(edits, self.set_name)).argmax(1)
-        return answers
-
-    def _responses(self, layer: str, upstream: Edits) -> Floats:
-        return self.network.responses(
-            layer, self.noisy, self.edited_biases(upstream), self.settings.scale
+    def answers(self, edits: Edits) -> Ints:
+        return self._answers.get(
+            edits, lambda: self._rescore(offsets_of(edits, self.set_name)).argmax(1)
         )
 
-    def _clean_responses(self, layer: str) -> Floats:
-        return self.unswitched_responses(layer, self.sample.images)
+    def responses(self, layer: str, upstream: Edits) -> Floats:
+        biases, scale = self.edited_biases(upstream), self.settings.scale
+        return self._responses.get(
+            (layer, upstream), lambda: self.network.responses(layer, self.noisy, biases, scale)
+        )
+
+    def clean_responses(self, layer: str) -> Floats:
+        return self._responses.get(
+            layer, lambda: self.unswitched_responses(layer, self.sample.images)
+        )
 
     def unswitched_responses(self, layer: str, images: Images) -> Floats:
         own = {name: np.tile(bias, (len(images), 1)) for name, bias in self.network.biases.items()}
