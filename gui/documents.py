@@ -91,7 +91,7 @@ class Documents(QObject):
         """Something was dropped or pasted."""
         if files := [url.toLocalFile() for url in data.urls() if url.isLocalFile()]:
             self.open_path(Path(files[0]))
-        elif data.hasImage() and not (image := QImage(data.imageData())).isNull():
+        elif isinstance(image := data.imageData(), QImage) and not image.isNull():
             self.worker.start(
                 Job(
                     lambda _: [png_bytes(from_rgba(rgba_of(image)))],

@@ -49,7 +49,7 @@ def main() -> None:
         replace(scene.at_level(0.5), source="pad", strokes=_STROKES, sweep=False),
         FOLDER / "pad.png",
     )
-    for name in ("fig11", "kinds", "ablation"):
+    for name in ("fig11", "kinds"):
         chart: Chart = stored_chart(name)
         (FOLDER / f"{name}.png").write_bytes(render(chart, ["png"], dpi=130)[0])
 

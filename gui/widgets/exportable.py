@@ -21,7 +21,7 @@ class Exportable(QWidget):
             self.addAction(action)
 
     def copy(self) -> None:
-        QApplication.clipboard().setPixmap(self.grab())
+        QApplication.clipboard().setImage(self.grab().toImage())
 
     def export(self) -> None:
         if self.chart:

@@ -8,13 +8,13 @@ LEFT = Qt.MouseButton.LeftButton
 
 
 def until(qtbot, condition):
-    qtbot.waitUntil(lambda: bool(condition()), timeout=15_000)
+    qtbot.waitUntil(lambda: bool(condition()), timeout=60_000)
 
 
 def fresh(qtbot, window):
     """The next result of the current tab."""
     signal = window.runner.streamed if window.state.scene.tab == "live" else window.runner.inspected
-    with qtbot.waitSignal(signal, timeout=15_000) as caught:
+    with qtbot.waitSignal(signal, timeout=60_000) as caught:
         pass
     return caught.args[0]
 

@@ -48,7 +48,8 @@ def test_figures_show_shipped_then_recomputed_results(qtbot, open_window, user, 
     user.path = tmp_path / "figure.svg"
     click(page.export)
     until(qtbot, lambda: not window.busy)
-    assert "500 test images" in user.path.read_text()
+    assert "500 test images" in page.view.chart.note
+    assert "Both sets" in user.path.read_text()
 
 
 def test_a_study_fills_in_and_shows_a_cell(qtbot, open_window, user, classes, tmp_path):
