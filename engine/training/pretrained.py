@@ -132,7 +132,7 @@ def _another_scene(view: Picture, rng: Generator) -> Picture:
     view = (view * np.exp(rng.uniform(-0.7, 0.9))).clip(0, 255).astype(np.uint8)
     if rng.random() < 0.5:
         blank = smooth_field((1, height, width), 4, rng)[0, ..., 0] < rng.uniform(0.3, 0.6)
-        view[blank] = rng.choice([255, 0, rng.integers(256)], p=[0.5, 0.15, 0.35])
+        view[blank] = rng.choice([255, 0, int(rng.integers(256))], p=[0.5, 0.15, 0.35])
     return view
 
 

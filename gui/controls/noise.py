@@ -93,7 +93,8 @@ class NoiseControls(Group):
 
     def _set_level(self, level: float) -> None:
         scene = replace(self.state.scene.at_level(level), sweep=False)
-        self.state.set_scene(scene, dragging=self.slider.isSliderDown())
+        dragging = self.slider.isSliderDown() and not self.state.scene.sweep
+        self.state.set_scene(scene, dragging)
 
     def _set_second_level(self, level: float) -> None:
         first, second = self.state.scene.noise

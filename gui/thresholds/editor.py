@@ -1,7 +1,5 @@
 """The controls that edit thresholds."""
 
-from dataclasses import replace
-
 from PySide6.QtWidgets import QWidget
 
 from engine.thresholds.workbench import View
@@ -65,7 +63,8 @@ class Editor(QWidget):
     def begin(self) -> None:
         """A level that sweeps on would move the table under the user's hand."""
         self._state.remember_edits()
-        self._state.follow(replace(self._state.scene, sweep=False))
+        if self._state.scene.sweep:
+            self._state.update(sweep=False)
 
     def drag(self, threshold: float) -> None:
         if view := self._current_view():

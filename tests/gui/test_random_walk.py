@@ -88,7 +88,8 @@ def test_no_action_raises_hangs_or_shows_an_old_result(
         if snapshot.scene.at_level(0) != state.scene.at_level(0) or snapshot.names != [
             name for name, _ in state.scene.compared(state.model)
         ]:
-            stale.append(snapshot.scene)
+            now = vars(state.scene).items()
+            stale.append([name for name, value in now if getattr(snapshot.scene, name) != value])
 
     window.runner.streamed.connect(check)
     window.exports.charts = lambda charts: None  # it would write into the fixtures' folders
