@@ -60,15 +60,14 @@ class State(QObject):
             scene = self.scene
         if scene.source != self.scene.source:
             self.cues = replace(self.cues, hold=False)
-        self.follow(scene, silently=True)
+        self.scene = scene
         self._announce(dragging)
 
-    def follow(self, scene: Scene, silently: bool = False) -> None:
+    def follow(self, scene: Scene) -> None:
         """Takes over a change that the engine itself made."""
         if scene != self.scene:
             self.scene = scene
-            if not silently:
-                self.changed.emit()
+            self.changed.emit()
 
     def update(self, **changes: Any) -> None:
         self.set_scene(replace(self.scene, **changes))

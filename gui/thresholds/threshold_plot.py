@@ -13,7 +13,6 @@ from gui.widgets.line_plot import LinePlot
 class ThresholdPlot(LinePlot):
     grabbed = Signal()
     dragged = Signal(float)
-    released = Signal()
 
     def __init__(self, name: str, legend: bool) -> None:
         super().__init__(name, legend)
@@ -51,6 +50,4 @@ class ThresholdPlot(LinePlot):
             self.dragged.emit(threshold)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        if self.dragging:
-            self.dragging = False
-            self.released.emit()
+        self.dragging = False
