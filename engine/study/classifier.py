@@ -13,6 +13,8 @@ from engine.arrays import Floats, Ints
 
 PENALTIES = (1, 10, 100, 1000)
 FOLDS = 5
+# Raise it when `fit` changes, so that cached scores are not reused.
+REVISION = 2
 
 
 class Linear(NamedTuple):
@@ -35,11 +37,11 @@ def weighted_f1(labels: Ints, answers: Ints) -> float:
 
 def fit(features: Floats, labels: Ints, seed: int) -> Linear:
     folds = list(StratifiedKFold(FOLDS, shuffle=True, random_state=seed).split(features, labels))
-    features = features.astype(np.float64)
 
     def trained(penalty: int, rows: Ints | slice) -> Linear:
+        # With fewer images than features the default is the dual, which rarely converges on HOG.
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            machine = LinearSVC(C=penalty, random_state=seed).fit(features[rows], labels[rows])
+            machine = LinearSVC(C=penalty, dual=False).fit(features[rows], labels[rows])
         return Linear(machine.coef_.astype(np.float32), machine.intercept_.astype(np.float32))
 
     def score(penalty: int) -> float:

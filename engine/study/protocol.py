@@ -29,6 +29,9 @@ DESCRIPTORS = ("lbp", "hog")
 QUALITY = "quality"  # PSNR and SSIM, kept beside the descriptors
 MIN_SIDE = 8
 MAX_LEVELS = 10
+ORIENTATIONS = 8
+# In one version of the whole set. The SVM needs about 25 bytes for each.
+MAX_HOG_VALUES = 60_000_000
 
 
 class Version(NamedTuple):
@@ -77,6 +80,11 @@ class Protocol:
         sides = np.sort(sizes, axis=1)
         short, long = sides.min(0).tolist()
         cell = 16 if short >= SMALL_SIDE else short // 4
+        while (
+            len(sides) * (short // cell) * (long // cell) * ORIENTATIONS > MAX_HOG_VALUES
+            and 2 * cell <= short
+        ):
+            cell *= 2
         return cls(
             versions, seed, short, long, cell, Filters.for_side(float(np.median(sides[:, 0])))
         )
@@ -120,7 +128,7 @@ class Protocol:
     def _hog(self, plane: Picture) -> Floats:
         wide = plane.shape[1] >= plane.shape[0]
         sides = (self.long_side, self.short_side)[:: 1 if wide else -1]
-        return np.asarray(hog(resized(plane, *sides), 8, (self.cell, self.cell), (1, 1)))
+        return np.asarray(hog(resized(plane, *sides), ORIENTATIONS, (self.cell,) * 2, (1, 1)))
 
     @staticmethod
     def _quality(clean: Picture, plane: Picture) -> Floats:

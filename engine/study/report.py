@@ -55,7 +55,7 @@ def results(study: Study) -> list[tuple[str, str, str, float]]:
 
 
 def report(study: Study) -> str:
-    subjects = study.subjects
+    subjects, protocol = study.subjects, study.protocol
     noisy, restored = (
         [row for kind in PAPER_LEVELS for row in charts.rows_of(study, kind, done)]
         for done in (False, True)
@@ -97,7 +97,8 @@ def report(study: Study) -> str:
         "",
         f"{len(subjects.items):,} images in {len(subjects.class_names)} classes, of which "
         f"{len(study.test_rows):,} are for testing; {subjects.unreadable} file(s) left out; seed "
-        f"{study.protocol.seed}. Figures are weighted F1, averaged over the {len(noisy)} noisy or "
+        f"{protocol.seed}. HOG has {protocol.cell}-pixel cells, on images of {protocol.long_side}x"
+        f"{protocol.short_side}. Figures are weighted F1, averaged over the {len(noisy)} noisy or "
         f"restored versions. A gap under {TIE} counts as a tie.",
     ]
     for question, answers in (

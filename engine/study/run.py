@@ -11,17 +11,18 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.paths import USER
 from engine.progress import SILENT, Progress
-from engine.study.cache import Cache, key_of, open_cache
-from engine.study.classifier import fit, weighted_f1
-from engine.study.protocol import DESCRIPTORS, QUALITY, Protocol, versions_for
+from engine.study.cache import key_of, open_cache
+from engine.study.classifier import REVISION, fit, weighted_f1
+from engine.study.protocol import QUALITY, Protocol, versions_for
+from engine.study.store import Store
 from engine.study.subjects import Subject, Subjects, bundled_digits, survey
 from engine.study.workers import Runner, open_workers
 
 if TYPE_CHECKING:
     from engine.study.networks import NetworkDescriptors
 
-# Raise it when a descriptor or the classifier changes, so that old results are not reused.
-_REVISION = 1
+# Test descriptors up to this size stay in memory. The rest are read again for each classifier.
+_KEPT_BYTES = 400 << 20
 
 
 @dataclass(frozen=True)
@@ -57,62 +58,30 @@ def run_study(
     with open_cache(options.cache or USER.user_cache_path) as cache:
         subjects = survey(folder, cache, progress) if folder else bundled_digits()
         protocol = Protocol.fitting([item.size for item in subjects.items], versions, options.seed)
-        store = _Store(cache, protocol, options.networks)
+        store = Store(cache, protocol, options.networks)
         with open_workers(options.workers, options.scheduler) as run:
             store.describe(subjects.items, run, progress)
             yield from _classify(subjects, store, run, progress)
 
 
-class _Store:
-    """Descriptors, kept one picture and version to a row, so that no step holds them all."""
+class _TestSets:
+    """One descriptor of the test pictures, in each version."""
 
-    def __init__(
-        self, cache: Cache, protocol: Protocol, networks: "NetworkDescriptors | None"
-    ) -> None:
-        self.cache, self.protocol, self._networks = cache, protocol, networks
-        self.descriptors = [*DESCRIPTORS, *(networks.names if networks else ())]
-        self.keys = {name: key_of(_REVISION, protocol, name) for name in (*DESCRIPTORS, QUALITY)}
-        if networks:
-            self.keys |= {
-                name: key_of(_REVISION, protocol, name, networks.key) for name in networks.names
-            }
+    def __init__(self, store: Store, name: str, items: list[Subject]) -> None:
+        self._read = partial(store.matrix, name, items)
+        self._versions = range(len(store.protocol.versions))
+        self._kept: list[Floats] = []
 
-    def describe(self, items: list[Subject], run: Runner, progress: Progress) -> None:
-        distinct = {item.key: item for item in items}.values()
-        missing = [
-            item
-            for item in distinct
-            if any(self.cache.get(self._key(name, item, 0)) is None for name in self.keys)
-        ]
-        if not missing:
-            return
-        progress.begin("Describing images", len(missing))
-        tasks = (
-            partial(self.protocol.describe, item.load(), item.key, bool(self._networks))
-            for item in missing
-        )
-        for item, (described, pictures) in zip(missing, run(tasks), strict=True):
-            if self._networks:
-                described |= self._networks.describe(pictures)
-            self.cache.put(
-                {
-                    self._key(name, item, version): row
-                    for name, rows in described.items()
-                    for version, row in enumerate(rows)
-                }
-            )
-            progress.advance()
-
-    def matrix(self, name: str, items: list[Subject], version: int) -> Floats:
-        return np.array([self.cache.get(self._key(name, item, version)) for item in items])
-
-    def _key(self, name: str, item: Subject, version: int) -> str:
-        return f"{item.key} {self.keys[name]} {version}"
+    def __iter__(self) -> Iterator[Floats]:
+        yield from self._kept
+        for version in self._versions[len(self._kept) :]:
+            features = self._read(version)
+            if (version + 1) * features.nbytes <= _KEPT_BYTES:
+                self._kept.append(features)
+            yield features
 
 
-def _classify(
-    subjects: Subjects, store: _Store, run: Runner, progress: Progress
-) -> Iterator[Study]:
+def _classify(subjects: Subjects, store: Store, run: Runner, progress: Progress) -> Iterator[Study]:
     protocol, labels = store.protocol, subjects.labels
     count, (train, test) = len(protocol.versions), subjects.split(protocol.seed)
     train_items, test_items = ([subjects.items[row] for row in rows] for rows in (train, test))
@@ -122,13 +91,13 @@ def _classify(
     f1 = {name: np.full((count, count), np.nan) for name in store.descriptors}
     answers = {name: np.zeros((count, count, len(test)), np.int16) for name in store.descriptors}
     study = Study(subjects, protocol, test, qualities.mean(1).filled(np.nan), f1, dict(answers))
-    whole = key_of([item.key for item in subjects.items], labels.tolist())
+    whole = key_of(REVISION, [item.key for item in subjects.items], labels.tolist())
     progress.begin("Training classifiers", count * len(store.descriptors))
 
     for name in store.descriptors:
         keys = [key_of(whole, store.keys[name], version) for version in range(count)]
         missing = [version for version in range(count) if store.cache.get(keys[version]) is None]
-        tests = [store.matrix(name, test_items, version) for version in range(count) if missing]
+        tests = _TestSets(store, name, test_items)
         tasks = (
             partial(fit, store.matrix(name, train_items, version), labels[train], protocol.seed)
             for version in missing
@@ -138,13 +107,8 @@ def _classify(
             if version in missing:
                 machine = next(fitted)
                 found = [machine.predict(features) for features in tests]
-                store.cache.put(
-                    {
-                        key: np.column_stack(
-                            [[weighted_f1(labels[test], row) for row in found], found]
-                        )
-                    }
-                )
+                scores = [weighted_f1(labels[test], row) for row in found]
+                store.cache.put({key: np.column_stack([scores, found])})
             row = np.asarray(store.cache.get(key)).reshape(count, -1)
             f1[name][version], answers[name][version] = row[:, 0], row[:, 1:]
             progress.advance()

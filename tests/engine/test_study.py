@@ -6,7 +6,7 @@ import pytest
 
 from engine.errors import UserError
 from engine.progress import Progress
-from engine.study.protocol import PAPER_LEVELS, versions_for
+from engine.study.protocol import PAPER_LEVELS, Protocol, versions_for
 from engine.study.report import file_names, write_study
 from engine.study.run import Options, run_study
 from tests.helpers import save
@@ -63,6 +63,19 @@ def test_noise_hurts_a_clean_model_and_the_files_say_so(alone, tmp_path):
 
 def test_the_numbers_do_not_depend_on_the_workers(alone, photos, tmp_path):
     np.testing.assert_equal(finished(photos, tmp_path, workers=2).f1, alone.f1)
+
+
+def test_the_numbers_do_not_depend_on_what_fits_in_memory(alone, photos, tmp_path, monkeypatch):
+    monkeypatch.setattr("engine.study.run._KEPT_BYTES", 1000)
+    np.testing.assert_equal(finished(photos, tmp_path).f1, alone.f1)
+
+
+@pytest.mark.parametrize(
+    ("count", "size", "cell"),
+    [(600, (720, 960), 16), (10_800, (256, 384), 16), (10_800, (720, 960), 32)],
+)
+def test_hog_keeps_the_papers_cells_unless_the_set_is_too_large(count, size, cell):
+    assert Protocol.fitting([size] * count, versions_for({}), 0).cell == cell
 
 
 def test_an_interrupted_run_resumes_and_a_changed_image_is_redone(alone, photos, tmp_path):
