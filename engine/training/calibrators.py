@@ -23,9 +23,10 @@ from engine.noise import Noise, corrupt, seeded
 from engine.perceptron import Perceptron
 from engine.readings import NO_ANCHOR
 from engine.settings import apply, choose
+from engine.training.descent import descend, finish
 from engine.training.estimators import WIDTHS, covered_spans, random_rows
 from engine.training.joint import light_of
-from engine.training.recipe import Recipe, descend, draw, finish
+from engine.training.recipe import Recipe, draw
 
 ANCHOR_NOISES = [
     Noise("gaussian", 0.1),

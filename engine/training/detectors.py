@@ -16,7 +16,8 @@ from engine.lenet import random_tensors
 from engine.mnist import Dataset
 from engine.noise import seeded
 from engine.sources.pictures import resized
-from engine.training.recipe import Recipe, descend, finish, rounded
+from engine.training.descent import descend, finish
+from engine.training.recipe import Recipe, rounded
 from engine.training.staging import Staged, stage
 
 WHOLE = 0.72

@@ -16,7 +16,8 @@ from engine.mnist import Dataset
 from engine.noise import CLEAN, corrupt, seeded
 from engine.noise_kinds import KINDS
 from engine.perceptron import Perceptron
-from engine.training.recipe import Recipe, Span, descend, draw, finish
+from engine.training.descent import descend, finish
+from engine.training.recipe import Recipe, Span, draw
 
 WIDTHS = (96, 64)
 BATCH = 512

@@ -30,9 +30,10 @@ from engine.sources.reading import read_ahead
 from engine.tables import SetTables, TableKey
 from engine.training import switch_points
 from engine.training.calibrators import train_calibrator
+from engine.training.descent import descend, finish
 from engine.training.estimators import train_estimator
 from engine.training.joint import ADAPTIVE_SETS, covered_levels, train_jointly
-from engine.training.recipe import Batch, Recipe, Span, batches, descend, finish, rounded
+from engine.training.recipe import Batch, Recipe, Span, batches, rounded
 from engine.training.sets import EVERY_KIND, PAPER_SETS, SPECIALISTS, train_set
 from engine.training.tuning import TUNING_RATE, tune_table
 

@@ -18,16 +18,8 @@ from engine.mnist import Dataset
 from engine.noise import corrupt, seeded
 from engine.noise_kinds import KINDS
 from engine.tables import BiasTable, TableKey
-from engine.training.recipe import (
-    Batch,
-    Recipe,
-    Span,
-    batches,
-    cross_entropy,
-    descend,
-    finish,
-    rounded,
-)
+from engine.training.descent import descend, finish
+from engine.training.recipe import Batch, Recipe, Span, batches, cross_entropy, rounded
 
 # Ranges overlap, so that a misread level near a switch point still meets a trained row.
 ADAPTIVE_SETS = {

@@ -23,8 +23,9 @@ from engine.progress import Progress
 from engine.readings import KIND_NAMES
 from engine.sources.pictures import resized
 from engine.tables import BiasTable
+from engine.training.descent import descend
 from engine.training.estimators import train_estimator
-from engine.training.recipe import Recipe, descend
+from engine.training.recipe import Recipe
 
 # Gaussian and salt-pepper end at ImageNet-C's worst levels.
 PHOTO_LEVELS = {

@@ -1,8 +1,8 @@
 """The one recipe that trains every network, and the noisy batches that it feeds on."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -12,8 +12,6 @@ from torch import Tensor
 from engine.arrays import Floats, Images, Ints
 from engine.mnist import Dataset
 from engine.noise import corrupt
-
-Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
@@ -68,33 +66,6 @@ def batches(data: Dataset, spans: Sequence[Span], size: int, rng: Generator) -> 
             drawn = draw(data[order[start : start + 16 * size]], spans, rng)
             for first in range(0, len(drawn.labels) - size + 1, size):
                 yield Batch._make(field[first : first + size] for field in drawn)
-
-
-def descend(
-    parameters: Iterable[Tensor],
-    loss: Callable[[Item], Tensor],
-    items: Iterator[Item],
-    steps: int,
-    peak_rate: float,
-    weight_decay: float = 0.0,
-) -> Iterator[int]:
-    """AdamW on a one-cycle schedule. Yields after each step, so a caller can watch or stop."""
-    tensors = [tensor.requires_grad_() for tensor in parameters]
-    optimiser = torch.optim.AdamW(tensors, peak_rate, weight_decay=weight_decay, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, peak_rate, total_steps=steps)
-    for step in range(steps):
-        optimiser.zero_grad()
-        torch.autograd.backward(loss(next(items)))
-        optimiser.step()
-        schedule.step()
-        yield step
-    for tensor in tensors:
-        tensor.requires_grad_(False)
-
-
-def finish(steps: Iterator[int]) -> None:
-    for _ in steps:
-        pass
 
 
 def cross_entropy(logits: Tensor, labels: Ints) -> Tensor:

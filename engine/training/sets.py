@@ -8,16 +8,8 @@ from engine.lenet import LeNet, as_input
 from engine.mnist import Dataset
 from engine.noise import seeded
 from engine.noise_kinds import KINDS
-from engine.training.recipe import (
-    Batch,
-    Recipe,
-    Span,
-    batches,
-    cross_entropy,
-    descend,
-    finish,
-    rounded,
-)
+from engine.training.descent import descend, finish
+from engine.training.recipe import Batch, Recipe, Span, batches, cross_entropy, rounded
 
 PAPER_SETS = {
     "zero": Span("gaussian", 0, 0),

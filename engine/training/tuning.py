@@ -12,7 +12,8 @@ from engine.mnist import Dataset
 from engine.network import Network
 from engine.noise import Noise, corrupt, seeded
 from engine.tables import BiasTable
-from engine.training.recipe import Recipe, Span, batches, cross_entropy, descend, finish
+from engine.training.descent import descend, finish
+from engine.training.recipe import Recipe, Span, batches, cross_entropy
 
 TUNING_RATE = 0.05
 TUNING_SHARE = 1 / 32

@@ -2,8 +2,10 @@ import hashlib
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from itertools import repeat
 
 import pytest
+import torch
 
 from engine import mnist
 from engine.errors import UserError
@@ -11,10 +13,28 @@ from engine.methods import Method, switched
 from engine.model import Model
 from engine.noise import Noise
 from engine.tables import SetTables, TableKey
+from engine.training.descent import descend, finish
 from engine.training.recipe import Recipe, Span
 from engine.training.sets import train_set
 from engine.training.switch_points import accuracies
 from engine.training.tuning import tune_table
+
+
+@pytest.mark.parametrize("steps", [1, 2, 10, 57])
+def test_the_optimiser_is_torchs_adamw_on_its_one_cycle_schedule(steps):
+    def loss(tensor):
+        return (tensor.sin() * torch.arange(5)).sum()
+
+    ours, theirs = torch.ones(5), torch.ones(5, requires_grad=True)
+    finish(descend([ours], loss, repeat(ours), steps, 0.1, 0.2))
+    optimiser = torch.optim.AdamW([theirs], weight_decay=0.2)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 0.1, total_steps=steps)
+    for _ in range(steps):
+        optimiser.zero_grad()
+        loss(theirs).backward()
+        optimiser.step()
+        schedule.step()
+    torch.testing.assert_close(ours, theirs.detach())
 
 
 def test_a_set_learns_and_its_table_helps_with_all_else_frozen(digits):
