@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -19,6 +20,9 @@ from engine.noise import Noise, check_noise
 from engine.noise_kinds import KINDS
 from engine.preparation import Mode, Preparation
 from engine.tables import SetTables, Steps
+
+if TYPE_CHECKING:
+    from engine.schedule import Schedule
 
 # By noise kind, the parameter set for each level. ANY_KIND stands for the kinds not listed.
 Plan = dict[str, Steps[str]]
@@ -77,6 +81,11 @@ class Model:
         """By set, how far each first-layer response moves when every pixel rises by one."""
         filters = (network.tensors[f"{self.first_layer}.weight"] for network in self.sets.values())
         return np.stack([weight.flatten(1).sum(1).numpy(force=True) for weight in filters])
+
+    @cached_property
+    def schedules(self) -> dict[object, "Schedule"]:
+        """Filled by `schedule_of`, and kept here so that they go when the model does."""
+        return {}
 
     @cached_property
     def set_names(self) -> list[str]:

@@ -82,7 +82,7 @@ class Scorer:
         # Two methods often come to the same settings, such as `switch` and `zero+bias`.
         digest = hashlib.sha256(settings.parameter_set.data)
         for values in (settings.scale, *settings.biases.values()):
-            digest.update(values.data)
+            digest.update(values.tobytes())
         networks = (
             model.sets[model.set_names[index]] for index in np.unique(settings.parameter_set)
         )

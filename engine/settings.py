@@ -1,8 +1,6 @@
 """From noise readings to settings, and from settings to answers."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,14 +9,11 @@ from engine.calibration import match_anchors
 from engine.filters import DENOISERS
 from engine.methods import Method
 from engine.model import Model
-from engine.readings import KIND_NAMES, NO_ANCHOR, Readings
-from engine.tables import Steps
-
-Value = TypeVar("Value")
+from engine.readings import NO_ANCHOR, Readings
+from engine.schedule import schedule_of
 
 
-@dataclass(frozen=True)
-class Settings:
+class Settings(NamedTuple):
     """A setting for each image of a batch."""
 
     parameter_set: Ints  # index into Model.set_names
@@ -30,35 +25,28 @@ class Settings:
 
 
 def choose(model: Model, method: Method, readings: Readings) -> Settings:
-    count = len(readings)
-    settings = Settings(
-        np.empty(count, np.int64),
-        {name: np.empty((count, width), np.float32) for name, width in model.layer_widths.items()},
-        np.empty(count, np.float32),
-        np.full((count, 2), np.nan),
-        readings.anchor if method.calibrate else np.full(count, NO_ANCHOR),
-    )
-    calibrator = model.calibrator if (settings.anchor != NO_ANCHOR).any() else None
+    anchor = readings.anchor if method.calibrate else np.full(len(readings), NO_ANCHOR)
+    calibrator = model.calibrator if set(anchor.tolist()) - {NO_ANCHOR} else None
     if calibrator:
         readings, scale, shift = match_anchors(readings, calibrator.anchors)
 
-    layers = 0 if method.biases == "off" else method.layers
-    for kind_index, of_kind in _groups(readings.kind):
-        kind = KIND_NAMES[kind_index]
-        for name, of_set in _split(model.plan(method.sets, kind), readings.steady, of_kind):
-            polarities = model.tables_of(name).polarity(kind, layers)
-            if method.reversal != "auto":
-                polarities = Steps((), (-1 if method.reversal == "on" else 1,))
-            for polarity, rows in _split(polarities, readings.steady, of_set):
-                _fill(settings, rows, readings.level[rows], model, method, name, kind, polarity)
+    schedule = schedule_of(model, method)
+    pieces, at = schedule.pieces, schedule.locate(readings)
+    values = pieces.slopes.take(at, 0)
+    values *= readings.level.astype(np.float32)[:, None]
+    values += pieces.intercepts.take(at, 0)
+    biases = {layer: values[:, columns] for layer, columns in schedule.columns.items()}
+    settings = Settings(
+        pieces.parameter_set[at], biases, values[:, -1], pieces.rows.take(at, 0), anchor
+    )
 
     if calibrator:
         moved = (settings.scale * shift)[:, None] * model.filter_sums[settings.parameter_set]
-        settings.biases[model.first_layer] += moved
+        biases[model.first_layer] += moved
         settings.scale[:] *= scale
     for edit in method.edits:
         edited = settings.parameter_set == model.set_names.index(edit.parameter_set)
-        settings.biases[edit.layer][edited] += edit.offsets
+        biases[edit.layer][edited] += edit.offsets
     return settings
 
 
@@ -70,51 +58,9 @@ def restore(model: Model, method: Method, images: Images) -> Images:
 def apply(model: Model, settings: Settings, images: Images) -> Floats:
     """Class probabilities for each image under its own setting."""
     probabilities = np.empty((len(images), len(model.labels)), np.float32)
-    for index, rows in _groups(settings.parameter_set):
+    for index in np.flatnonzero(np.bincount(settings.parameter_set)):
+        rows = np.flatnonzero(settings.parameter_set == index)
         biases = {name: values[rows] for name, values in settings.biases.items()}
         network = model.sets[model.set_names[index]]
         probabilities[rows] = network.probabilities(images[rows], biases, settings.scale[rows])
     return probabilities
-
-
-def _fill(
-    settings: Settings,
-    rows: Ints,
-    levels: Floats,
-    model: Model,
-    method: Method,
-    name: str,
-    kind: str,
-    polarity: int,
-) -> None:
-    first, biases = model.first_layer, dict(model.sets[name].biases)
-    gain: Floats = np.ones(1)
-    tuned_for = 1
-    if method.biases != "off" and (
-        found := model.tables_of(name).find(kind, method.layers, polarity)
-    ):
-        table, tuned_for = found
-        below, part = table.locate(levels, method.biases == "nearest", method.extrapolate)
-        switched, gain = table.read(below, part)
-        biases |= switched if method.layers > 1 else {first: switched[first]}
-        settings.rows[rows, 0] = table.levels[below + (part == 1)]
-        settings.rows[rows, 1] = table.levels[below + (part != 0)]
-    # Eq. 9: biases made for the other polarity are negated along with the response.
-    biases[first] = polarity * tuned_for * biases[first]
-    for layer, values in biases.items():
-        settings.biases[layer][rows] = values
-    settings.parameter_set[rows] = model.set_names.index(name)
-    settings.scale[rows] = polarity * gain
-
-
-def _groups(keys: Ints) -> Iterator[tuple[int, Ints]]:
-    for key in np.flatnonzero(np.bincount(keys)):
-        yield int(key), np.flatnonzero(keys == key)
-
-
-def _split(steps: Steps[Value], levels: Floats, rows: Ints) -> Iterator[tuple[Value, Ints]]:
-    if not steps.points:
-        yield steps.values[0], rows
-        return
-    for step, members in _groups(steps.index(levels[rows])):
-        yield steps.values[step], rows[members]

@@ -1,5 +1,6 @@
 """Bias tables, and the step functions that pick a set or a polarity by level."""
 
+from bisect import bisect_left
 from dataclasses import dataclass, field
 from itertools import product
 from typing import Generic, NamedTuple, TypeVar
@@ -22,11 +23,8 @@ class Steps(Generic[Value]):
         if len(self.values) != len(self.points) + 1 or list(self.points) != sorted(self.points):
             raise ValueError("switch points must rise, and have one more value than points")
 
-    def index(self, levels: Floats) -> Ints:
-        return np.searchsorted(self.points, levels)
-
     def at(self, level: float) -> Value:
-        return self.values[self.index(np.array([level]))[0]]
+        return self.values[bisect_left(self.points, level)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,28 +35,22 @@ class BiasTable:
     biases: dict[str, Floats]
     gain: Floats
 
-    def locate(
-        self, levels: Floats, nearest: bool = False, extrapolate: bool = False
-    ) -> tuple[Ints, Floats]:
-        """The row below each level, and how far the level is on the way to the next row."""
-        below = np.searchsorted(self.levels[1:-1], levels, side="right")
-        low, high = self.levels[below], self.levels[below + 1]
-        part = ((levels - low) / (high - low)).astype(np.float32)
+    def pieces(self, nearest: bool, extrapolate: bool) -> tuple[Floats, Ints]:
+        """Rising ranges of the level: where each ends, and the two rows that it runs between."""
+        levels, last = self.levels, len(self.levels) - 1
         if nearest:
-            return below, (part > 0.5).astype(np.float32)
-        return below, part if extrapolate else part.clip(0, 1)
-
-    def read(self, below: Ints, part: Floats) -> tuple[dict[str, Floats], Floats]:
-        biases = {name: blend(rows, below, part[:, None]) for name, rows in self.biases.items()}
-        return biases, blend(self.gain, below, part)
+            # Rounded, so that a level that is halfway in decimals always takes the lower row.
+            halfway = ((levels[:-1] + levels[1:]) / 2).round(9)
+            return np.append(halfway, np.inf), np.arange(last + 1).repeat(2).reshape(-1, 2)
+        # The way up to each row, then its own level alone.
+        ends = np.column_stack([np.nextafter(levels, -np.inf), levels])
+        between = [(row + back, row) for row in range(last + 1) for back in (-1, 0)]
+        below, above = ((0, 1), (last - 1, last)) if extrapolate else ((0, 0), (last, last))
+        return np.append(ends, np.inf), np.array([below, *between[1:], above])
 
     def cut(self, rows: slice) -> "BiasTable":
         biases = {name: values[rows] for name, values in self.biases.items()}
         return BiasTable(self.levels[rows], biases, self.gain[rows])
-
-
-def blend(rows: Floats, below: Ints, part: Floats) -> Floats:
-    return rows[below] * (1 - part) + rows[below + 1] * part
 
 
 class TableKey(NamedTuple):

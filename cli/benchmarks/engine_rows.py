@@ -1,7 +1,6 @@
 """The engine, with no window."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import replace
 from functools import partial
 from itertools import count
 
@@ -94,7 +93,7 @@ def threshold_edit(seed: int) -> Iterator[Row]:
 
     offsets, pixels = moved(), pixels_of(images)
     forward = baselines.onnx_runtime(
-        with_setting(model, replace(settings, biases=with_offsets(settings.biases, offsets)))
+        with_setting(model, settings._replace(biases=with_offsets(settings.biases, offsets)))
     )
     require_same("threshold-edit", rescore(offsets), forward(pixels))
     size = best_batch(forward, pixels)
@@ -105,26 +104,25 @@ def threshold_edit(seed: int) -> Iterator[Row]:
 
 
 def switch(seed: int) -> Iterator[Row]:
-    """The pipeline switches a batch at a time, with a new level for every image in it."""
+    """Every turn has a new level. The pipeline switches a whole batch at a time."""
     model, method = load_model(), method_named("adaptive")
     network = baselines.sequential(model.sets["zero"].tensors)
     specialist = baselines.sequential(model.sets["max"].tensors).state_dict()
     batch = rising_levels(BATCH)
-    sides = [
-        partial(choose, model, method, readings) for readings in (batch, batch[BATCH // 2 :][:1])
-    ]
-    together, alone = race(*sides, rounds=300)
-    (theirs,) = race(lambda: network.load_state_dict(specialist), rounds=300)
-    yield Row(
-        "switch",
-        "µs",
-        1e6 * together / BATCH,
-        1e6 * theirs,
-        f"load_state_dict; ours is one switch in a batch of {BATCH}",
-    )
-    yield Row(
-        "switch-alone", "µs", 1e6 * alone, 1e6 * theirs, "load_state_dict; ours is a batch of one"
-    )
+    each = [batch[row : row + 1] for row in range(BATCH)]
+
+    def one_by_one() -> None:
+        for readings in each:
+            choose(model, method, readings)
+
+    def theirs() -> None:
+        for _ in each:
+            network.load_state_dict(specialist)
+
+    seconds = race(one_by_one, partial(choose, model, method, batch), theirs, rounds=15)
+    alone, together, loading = (1e6 * taken / BATCH for taken in seconds)
+    yield Row("switch", "µs", alone, loading, "load_state_dict")
+    yield Row("switch-batch", "µs", together, loading, f"the same; ours in a batch of {BATCH}")
 
 
 @torch.inference_mode()

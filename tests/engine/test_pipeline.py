@@ -90,6 +90,20 @@ def test_tables_interpolate_round_hold_and_extrapolate(model):
     np.testing.assert_allclose(biases(0.33, layers=1), model.sets["zero"].biases["conv2"])
 
 
+@given(levels=st.lists(st.floats(0, 2), min_size=1, max_size=9))
+def test_each_image_of_a_batch_gets_its_own_sets_interpolated_row(model, levels):
+    level = np.array(levels)
+    readings = replace(Readings.told(Noise("gaussian", 0), len(levels)), level=level, steady=level)
+    settings = choose(model, method_named("switch"), readings)
+    for row, at in enumerate(levels):
+        name = model.plan("switch", "gaussian").at(at)
+        table = model.tables[name].tables[TableKey("gaussian", 2, 1)]
+        assert model.set_names[settings.parameter_set[row]] == name
+        for layer, rows in table.biases.items():
+            expected = [np.interp(at, table.levels, column) for column in rows.T]
+            np.testing.assert_allclose(settings.biases[layer][row], expected, atol=1e-4)
+
+
 def test_reversal_negates_the_response_before_pooling_and_the_bias(model, digits):
     network, settings = (
         model.sets["dark"],
