@@ -1,9 +1,12 @@
 """Reads images, folders and videos."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from functools import partial
+from itertools import groupby, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from engine.arrays import Floats
 from engine.errors import UserError
@@ -15,10 +18,11 @@ from engine.progress import SILENT, Progress
 from engine.readings import Sensor
 from engine.sources.folders import list_files
 from engine.sources.pictures import IMAGE_SUFFIXES
-from engine.sources.reading import read_ahead
+from engine.sources.reading import map_ahead, read_ahead
 from engine.sources.videos import VIDEO_SUFFIXES, is_video, read_video
 
 Prediction = dict[str, Any]
+_BATCH_PIXELS = 64 * 28 * 28
 
 
 def text_of(labels: Sequence[str], lines: list[list[int]], probabilities: Floats) -> str:
@@ -36,50 +40,66 @@ def predict(
 ) -> Iterator[Prediction]:
     """One record for each image and each frame of a video, in the order given."""
     model.check(method)
-    stills = Pipeline(model, sensor=sensor, stills=True)
-    for given in paths:
+    entries = [entry for given in paths for entry in _listed(given)]
+    progress.begin("Reading", len(entries))
+
+    def stills(files: list[Path]) -> Iterator[Prediction]:
+        pipeline = Pipeline(model, sensor=sensor, stills=True)
+        found = read_ahead(files, partial(pipeline.prepare, framing=framing))
+        for path, record in zip(files, _records(pipeline, method, found), strict=True):
+            yield {"path": str(path)} | record
+            progress.advance()
+
+    def video(path: Path) -> Iterator[Prediction]:
+        pipeline = Pipeline(model, sensor=sensor)
+        found = map_ahead(partial(pipeline.prepare, framing=framing), read_video(path))
         try:
-            files = (
-                list_files(given, IMAGE_SUFFIXES | VIDEO_SUFFIXES) if given.is_dir() else [given]
-            )
+            for number, record in enumerate(_records(pipeline, method, found)):
+                yield {"path": str(path), "frame": number} | record
         except UserError as error:
-            yield {"path": str(given), "error": str(error)}
+            yield {"path": str(path), "error": str(error)}
+
+    for are_stills, run in groupby(entries, lambda each: not (each.error or is_video(each.path))):
+        if are_stills:
+            yield from stills([entry.path for entry in run])
             continue
-        progress.begin("Reading", len(files))
-        for videos, group in groupby(files, is_video):
-            run = list(group)
-            if videos:
-                for path in run:
-                    yield from _video(Pipeline(model, sensor=sensor), path, method, framing)
-                    progress.advance()
-                continue
-            results = read_ahead(run, lambda frame: stills.prepare(frame, framing))
-            for path, result in zip(run, results, strict=True):
-                failed = isinstance(result, UserError)
-                found = {"error": str(result)} if failed else _read(stills, method, result)  # type: ignore[arg-type]
-                yield {"path": str(path)} | found
-                progress.advance()
+        for path, error in run:
+            yield from [{"path": str(path), "error": error}] if error else video(path)
+            progress.advance()
 
 
-def _video(stream: Pipeline, path: Path, method: Method, framing: Framing) -> Iterator[Prediction]:
+class _Entry(NamedTuple):
+    path: Path
+    error: str = ""
+
+
+def _listed(given: Path) -> list[_Entry]:
     try:
-        for number, frame in enumerate(read_video(path)):
-            found = _read(stream, method, stream.prepare(frame, framing))
-            yield {"path": str(path), "frame": number} | found
+        files = list_files(given, IMAGE_SUFFIXES | VIDEO_SUFFIXES) if given.is_dir() else [given]
     except UserError as error:
-        yield {"path": str(path), "error": str(error)}
+        return [_Entry(given, str(error))]
+    return list(map(_Entry, files))
 
 
-def _read(pipeline: Pipeline, method: Method, prepared: Prepared) -> Prediction:
+def _records(
+    pipeline: Pipeline, method: Method, frames: Iterator[Prepared | UserError]
+) -> Iterator[Prediction]:
     """The confidence is that of the least sure digit; the noise is the most prominent one's."""
-    if not len(prepared.inputs):
-        return {"text": "", "confidence": 0.0, "noise": None, "level": None}
-    outcome = pipeline.answer([method], prepared.inputs)
-    probabilities = outcome.answers[0].probabilities
-    kind, level = outcome.measured.noise(0)
-    return {
-        "text": text_of(pipeline.model.labels, prepared.lines, probabilities),
-        "confidence": round(float(probabilities.max(1).min()), 4),
-        "noise": kind,
-        "level": round(level, 4),
-    }
+    while batch := list(islice(frames, pipeline.model.batch_size(_BATCH_PIXELS))):
+        inputs = [each.inputs for each in batch if isinstance(each, Prepared) and len(each.inputs)]
+        outcome, row = pipeline.answer([method], np.concatenate(inputs)) if inputs else None, 0
+        for frame in batch:
+            if isinstance(frame, UserError):
+                yield {"error": str(frame)}
+            elif outcome is None or not len(frame.inputs):
+                yield {"text": "", "confidence": 0.0, "noise": None, "level": None}
+            else:
+                probabilities = outcome.answers[0].probabilities[row : row + len(frame.inputs)]
+                kind, level = outcome.measured.noise(row)
+                row += len(frame.inputs)
+                yield {
+                    "text": text_of(pipeline.model.labels, frame.lines, probabilities),
+                    "confidence": round(float(probabilities.max(1).min()), 4),
+                    "noise": kind,
+                    "level": round(level, 4),
+                }

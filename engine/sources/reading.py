@@ -1,4 +1,4 @@
-"""Reads many files, a few ahead on other threads."""
+"""Reads many files or frames, a few ahead on other threads."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -12,6 +12,7 @@ from engine.arrays import Picture
 from engine.errors import UserError
 from engine.sources.pictures import read_picture
 
+Item = TypeVar("Item")
 Made = TypeVar("Made")
 
 
@@ -26,12 +27,16 @@ def read_ahead(
         except UserError as error:
             return error
 
+    return map_ahead(attempt, paths)
+
+
+def map_ahead(work: Callable[[Item], Made], items: Iterable[Item]) -> Iterator[Made]:
     # Few, since each may hold a huge picture while it decodes.
     workers = min(torch.get_num_threads(), 4)
-    waiting: deque[Future[Made | UserError]] = deque()
+    waiting: deque[Future[Made]] = deque()
     with ThreadPoolExecutor(workers) as pool:
-        for path in paths:
-            waiting.append(pool.submit(attempt, path))
+        for item in items:
+            waiting.append(pool.submit(work, item))
             if len(waiting) > workers:
                 yield waiting.popleft().result()
         while waiting:
