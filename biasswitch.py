@@ -1,4 +1,4 @@
-"""BiasSwitch for any `torch.nn.Module` that classifies images. docs/python.md has an example."""
+"""BiasSwitch for any `torch.nn.Module` that classifies images. See docs/own-models.md."""
 
 from collections.abc import Sequence
 from dataclasses import replace

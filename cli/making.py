@@ -97,8 +97,8 @@ def train(
 
     Example: biasswitch train --data my-images my-model
     """
+    from engine.devices import best_device
     from engine.mnist import download_training_set
-    from engine.model_files import best_device
     from engine.paths import USER
     from engine.training import build
     from engine.training.own_data import read_material
@@ -139,8 +139,8 @@ def tune(
 
     Example: biasswitch tune --model microsoft/resnet-50 --data photos tables
     """
+    from engine.devices import best_device, check_device
     from engine.files import require_writable_folder
-    from engine.model_files import best_device, check_device
     from engine.pretrained import load_pretrained
     from engine.training.pretrained import PHOTO_LEVELS, Tuning, levels_for
     from engine.training.tune_run import folder_views, tune_into

@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import Floats
+from engine.arrays import Floats, Ints
 
 GREY = "#8C8C8C"
 
@@ -111,3 +111,12 @@ def accuracy_range(curves: list[Curve]) -> tuple[float, float]:
     """In percent. The floor moves in steps, so that a live axis stands still."""
     values = np.concatenate([[100], *(curve.y for curve in curves)])
     return float(next(floor for floor in (90, 75, 50, 0) if floor <= np.nanmin(values))), 100.5
+
+
+def confusion(names: list[str], classes: Ints, truth: Ints, answers: Ints) -> Heatmap:
+    counts = (truth == classes[:, None]).astype(float) @ (answers[:, None] == classes)
+    # Scaled to the mistakes, which the diagonal would otherwise drown.
+    limit = max(1.5 * float((counts - np.diag(counts.diagonal())).max()), 1)
+    return Heatmap(
+        "Confusion", "Answer", "Truth", names, names, counts, "Images", (0, limit), annotated=True
+    )

@@ -5,20 +5,14 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from engine.devices import check_device
 from engine.digits import detector
 from engine.digits.preparations import DigitPreparation, cropped, redrawn
 from engine.errors import UserError
 from engine.mnist import SIDE, Dataset, bundled_test, bundled_validation
 from engine.model import Model
-from engine.model_files import (
-    MANIFEST,
-    check_device,
-    decode_estimator,
-    decode_tables,
-    load_parts,
-    read_as,
-    shaped,
-)
+from engine.model_files import MANIFEST, load_parts, read_as
+from engine.part_coding import decode_estimator, decode_tables, shaped
 from engine.parts import SUFFIX, Part, part_path
 from engine.paths import WEIGHTS
 from engine.preparation import Resize

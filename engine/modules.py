@@ -9,10 +9,11 @@ from numpy.typing import ArrayLike
 from torch import nn
 
 from engine.arrays import Picture
+from engine.devices import check_device
 from engine.errors import UserError
 from engine.loading import with_tuning
 from engine.model import Model
-from engine.model_files import MANIFEST, check_device, claim_folder, read_as
+from engine.model_files import MANIFEST, claim_folder, read_as
 from engine.parts import Part, fingerprint, part_path
 from engine.preparation import Resize
 from engine.progress import SILENT

@@ -7,14 +7,16 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 
 from engine.arrays import Picture
-from engine.live.session import Cues, Session, Snapshot
+from engine.live.session import Cues, Session
+from engine.live.snapshot import Snapshot
 from engine.model import Model
 from engine.parallel import leave_a_core
 from engine.progress import Progress
 from engine.scene import PAD, TEST_SET, Scene
 from engine.scene_rules import with_source
 from engine.sources.camera import ask_permission
-from engine.thresholds.workbench import Focus, View, Workbench
+from engine.thresholds.view import Focus, View
+from engine.thresholds.workbench import Workbench
 from gui.state import State
 from gui.worker import Job, Worker
 

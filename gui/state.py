@@ -11,7 +11,7 @@ from engine.methods import Method
 from engine.model import Model
 from engine.scene import Scene
 from engine.thresholds.edits import Edits, History
-from engine.thresholds.workbench import Focus
+from engine.thresholds.view import Focus
 
 
 class State(QObject):

@@ -21,8 +21,8 @@ from engine.noise import Injector, Noise
 from engine.pipeline import Pipeline
 from engine.readings import Readings
 from engine.settings import apply, choose
-from engine.thresholds.lab import SAMPLE_SIZE
 from engine.thresholds.rescoring import rescorer, with_offsets
+from engine.thresholds.samples import SAMPLE_SIZE
 
 _PLAIN, _ONNX = "plain PyTorch", "ONNX Runtime"
 _MIDDLE = Noise("gaussian", 0.5)

@@ -67,16 +67,18 @@ def stream(seed: str) -> dict[str, float]:
     state, rates = window.state, np.zeros(2)
     leave_a_core(True)  # the same threads on both sides
     for _ in range(2):
-        began, seen = time.perf_counter(), window.runner.session.images_seen
+        began, seen = time.perf_counter(), window.runner.session.pace.images_seen
         run_for(3)
-        rates[0] += (window.runner.session.images_seen - seen) / (time.perf_counter() - began) / 2
+        rates[0] += (
+            (window.runner.session.pace.images_seen - seen) / (time.perf_counter() - began) / 2
+        )
         state.set_paused(True)
         run_for(0.2)
         session, began = Session(state.model), time.perf_counter()
         for item in session.stream(state.scene):
             if isinstance(item, Wait) and time.perf_counter() - began > 3:
                 break
-        rates[1] += session.images_seen / (time.perf_counter() - began) / 2
+        rates[1] += session.pace.images_seen / (time.perf_counter() - began) / 2
         state.set_paused(False)
     delays = []
     for level in np.random.default_rng(int(seed)).permutation(np.arange(1, 100, 7)):
@@ -152,11 +154,11 @@ def camera(seed: str, model_name: str | None = None) -> dict[str, float]:
 
     run_for(2)
     view.installEventFilter(Watcher(window))
-    seconds, sent, seen = 8, device.sent, window.runner.session.images_seen
+    seconds, sent, seen = 8, device.sent, window.runner.session.pace.images_seen
     run_for(seconds)
     counts = {
         "sent": device.sent - sent,
-        "handled": window.runner.session.images_seen - seen,
+        "handled": window.runner.session.pace.images_seen - seen,
         "painted": len(painted),
     }
     return {name: count / seconds for name, count in counts.items()} | {

@@ -10,8 +10,9 @@ from engine.figures.curves import ACCURACY, accuracy_panel, lead_curve, method_n
 from engine.lenet import LeNet
 from engine.methods import switched
 from engine.model import Model
-from engine.model_files import decode_tables, read_experiment
+from engine.model_files import read_experiment
 from engine.noise import Injector, Noise
+from engine.part_coding import decode_tables
 from engine.readings import Sensor
 from engine.scoring import Scorer, Trial
 from engine.statistics import lead

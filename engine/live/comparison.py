@@ -29,21 +29,22 @@ def _framing(scene: Scene, frame: Frame) -> Framing:
 
 class Comparison:
     def __init__(self, model: Model, scene: Scene, keyed: KeyedLabel) -> None:
-        self.model, self._keyed = model, keyed
+        self.model, self.keyed = model, keyed
         names, methods = zip(*scene.compared(model))
         self.methods, self.tally = list(methods), Tally(list(names))
         self._pipeline = Pipeline(model, scene.seed, scene.sensor)
         self._clean_pipeline = Pipeline(model, stills=True)
         self._prepared: tuple[Frame, Prepared, int] | None = None
         self.strip: deque[Tile] = deque(maxlen=STRIP_LENGTH)
+        self.shown: Showcase | None = None
         self.frames, self.status = 0, ""
 
-    def score_batch(self, scene: Scene, batch: Dataset, time: float, show: bool) -> Showcase | None:
+    def score_batch(self, scene: Scene, batch: Dataset, time: float, show: bool) -> None:
         outcome = self._pipeline.run(self.methods, batch.images, scene.noise)
         self._count(scene, outcome, batch.labels, time)
         self.frames += len(batch)
         if not show:
-            return None
+            return
         # The strip starts full, and then gains the picture on show.
         rows = range(len(batch))[-1 if self.strip else -STRIP_LENGTH :]
         self.strip.extend(tile(self.model, outcome, row, batch.labels[row]) for row in rows)
@@ -51,7 +52,7 @@ class Comparison:
         shown = showcase(
             self.model, image, Prepared.whole(image, image), image, outcome, batch.labels[-1]
         )
-        return replace(shown, boxes=())
+        self.shown = replace(shown, boxes=())
 
     def score_frame(self, scene: Scene, frame: Frame, time: float, add_tile: bool) -> Showcase:
         self.frames += 1
@@ -59,9 +60,9 @@ class Comparison:
         target = frame.label
         if target == NO_LABEL:
             target = clean_answer
-            if self._keyed.label != NO_LABEL:
-                same = self._keyed.still_shown(clean_answer) and clean_answer != NO_LABEL
-                target = self._keyed.label if same else NO_LABEL
+            if self.keyed.label != NO_LABEL:
+                same = self.keyed.still_shown(clean_answer) and clean_answer != NO_LABEL
+                target = self.keyed.label if same else NO_LABEL
 
         picture, found, noisy, draws = self._exposed(scene, frame, clean)
         if not len(found.inputs):

@@ -1,26 +1,20 @@
 """The live stream: what carries on, and what starts afresh, when the scene changes."""
 
 import time
-from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import count
 
-import numpy as np
-
-from engine.arrays import Images, Picture
-from engine.errors import UserError
 from engine.live.comparison import Comparison
 from engine.live.feeds import CameraFeed, Feed, Frame, StillFeed, open_feed
 from engine.live.labelling import KeyedLabel
-from engine.live.plots import Plots, live_plots
+from engine.live.pace import Pace
 from engine.live.references import References
-from engine.live.showcase import Showcase, Tile
+from engine.live.snapshot import Snapshot, take_snapshot
 from engine.live.sweep import Sweep
 from engine.live.tally import TICK, Tally
 from engine.mnist import Dataset
 from engine.model import Model
-from engine.pipeline import Pipeline
 from engine.progress import Wait
 from engine.scene import Scene
 from engine.sources.folders import NO_LABEL
@@ -30,7 +24,6 @@ FIRST_BATCH = 32  # small, so that a change shows at once
 PICTURE_SECONDS = 0.9
 PLOT_SECONDS = 0.2
 SWEEP_SECONDS = 0.5
-SAMPLE_FRAMES = 12
 
 
 @dataclass(frozen=True)
@@ -44,36 +37,19 @@ class Cues:
     hold: bool = False
 
 
-@dataclass(frozen=True, eq=False)
-class Snapshot:
-    scene: Scene
-    names: list[str]
-    showcase: Showcase | None
-    strip: tuple[Tile, ...]
-    plots: Plots
-    # At the current level, in percent, for each of `names`.
-    scores: list[float]
-    labelled: bool
-    status: str
-    rate: str
-    trouble: str | None
-
-
 class Session:
     """Used from one thread at a time. Without `real_time`, every step takes one tick of the
     clock, so that a run can be repeated exactly."""
 
     def __init__(self, model: Model, real_time: bool = True) -> None:
         self.model, self._real_time = model, real_time
-        self.images_seen = 0
+        self.pace = Pace()
         self._references, self._keyed, self._cues = References(model), KeyedLabel(), Cues()
         self._feed, self._source = Feed(), object()
         self._comparison: Comparison | None = None
         self._compared, self._swept = object(), object()
         self._held: Frame | None = None
-        self._shown: Showcase | None = None
         self._clock = self._sweep_due = 0.0
-        self._pace: deque[tuple[float, int]] = deque(maxlen=40)
 
     @property
     def tally(self) -> Tally | None:
@@ -88,7 +64,7 @@ class Session:
     ) -> Iterator[Snapshot | Wait]:
         """Runs until it is closed, or for `steps` batches or frames."""
         comparison = self._settle(scene, cues)
-        self._pace.clear()
+        self.pace.restart()
         last, picture_due, plots_due, done = time.monotonic(), 0.0, 0.0, 0
         snapshot: Snapshot | None = None
         try:
@@ -96,10 +72,8 @@ class Session:
                 feed = StillFeed(self._held) if cues.hold and self._held else self._feed
                 item = feed.take((BATCH if done else FIRST_BATCH) if self._real_time else 2 * BATCH)
                 now = time.monotonic()
-                self._clock, last = (
-                    self._clock + (now - last if self._real_time else TICK * bool(item)),
-                    now,
-                )
+                self._clock += now - last if self._real_time else TICK * bool(item)
+                last = now
                 if scene.sweep and self._clock >= self._sweep_due and item:
                     scene = self._sweep_on(scene)
                     picture_due = picture_due if self._real_time else 0
@@ -108,7 +82,8 @@ class Session:
                     label, done = self._keyed.label, done + 1
                     self._score(comparison, scene, feed, item, show)
                     if label != self._keyed.label:
-                        comparison = self._restart(scene)
+                        shown, comparison = comparison.shown, self._restart(scene)
+                        comparison.shown = shown
                     picture_due = self._clock + PICTURE_SECONDS if show else picture_due
                     self._work_on_references(scene, comparison)
 
@@ -116,18 +91,11 @@ class Session:
                     steps and not item and not feed.is_collection and feed.trouble() and turn > 5
                 )
                 if snapshot is None or self._clock >= plots_due or finished:
-                    snapshot, plots_due = (
-                        self._snapshot(scene, comparison, feed),
-                        self._clock + PLOT_SECONDS,
-                    )
+                    snapshot = self._snapshot(scene, comparison, feed)
+                    plots_due = self._clock + PLOT_SECONDS
                     yield snapshot
                 elif item and (show or not feed.is_collection):
-                    snapshot = replace(
-                        snapshot,
-                        showcase=self._shown,
-                        strip=tuple(comparison.strip),
-                        status=comparison.status,
-                    )
+                    snapshot = snapshot.with_pictures_of(comparison)
                     yield snapshot
                 if finished:
                     break
@@ -139,23 +107,9 @@ class Session:
         finally:
             self._feed.rest()
 
-    def recent_inputs(self, scene: Scene) -> Images:
-        """A few clean inputs from the source, for a model that has no images of its own."""
+    def feed_for(self, scene: Scene) -> Feed:
         self._settle(scene, self._cues)
-        found: list[Picture] = []
-        pipeline, deadline = Pipeline(self.model), time.monotonic() + 3
-        while (
-            len(found) < SAMPLE_FRAMES
-            and time.monotonic() < deadline
-            and not (isinstance(self._feed, CameraFeed) and self._feed.trouble())
-        ):
-            if isinstance(frame := self._feed.take(1), Frame):
-                found.append(pipeline.prepare(frame.picture, scene.framing).inputs[0])
-        trouble = self._feed.trouble()
-        self._feed.rest()
-        if not found:
-            raise UserError(trouble or "The source has given no picture yet.")
-        return np.stack(found)
+        return self._feed
 
     def close(self) -> None:
         self._feed.close()
@@ -183,7 +137,7 @@ class Session:
         if compared != self._compared or self._comparison is None:
             if self._feed.is_collection and self._comparison and self._comparison.frames:
                 self._open(scene)  # from the top, so that a scene always gives the same numbers
-            self._compared, self._shown = compared, None
+            self._compared = compared
             return self._restart(scene)
         return self._comparison
 
@@ -195,7 +149,7 @@ class Session:
     def _restart(self, scene: Scene) -> Comparison:
         self._comparison = Comparison(self.model, scene, self._keyed)
         self._clock, self._sweep_due, self._swept = 0.0, SWEEP_SECONDS, None
-        self._pace.clear()
+        self.pace.restart()
         return self._comparison
 
     def _sweep_on(self, scene: Scene) -> Scene:
@@ -210,56 +164,23 @@ class Session:
         self, comparison: Comparison, scene: Scene, feed: Feed, item: Frame | Dataset, show: bool
     ) -> None:
         if isinstance(item, Dataset):
-            self._shown = comparison.score_batch(scene, item, self._clock, show) or self._shown
+            comparison.score_batch(scene, item, self._clock, show)
         else:
             shown = comparison.score_frame(scene, item, self._clock, show)
             if show or not feed.is_collection:
-                self._shown = shown
+                comparison.shown = shown
                 self._held = item if shown.verdicts else self._held
-        self.images_seen += len(item) if isinstance(item, Dataset) else 1
-        self._pace.append((time.monotonic(), self.images_seen))
+        self.pace.add(len(item) if isinstance(item, Dataset) else 1)
 
     def _work_on_references(self, scene: Scene, comparison: Comparison) -> None:
         # A camera's frames come first: it gets a piece of this work only now and then.
         if (
             self._real_time
             and comparison.frames % (8 if isinstance(self._feed, CameraFeed) else 1) == 0
-            and len(self._pace) > 1
+            and self.pace.rate
         ):
             self._references.work(scene, comparison.methods)
 
     def _snapshot(self, scene: Scene, comparison: Comparison, feed: Feed) -> Snapshot:
-        tally, keyed = comparison.tally, self._keyed.label != NO_LABEL
-        labelled = feed.labelled or keyed
-        subject = "Accuracy over time" if labelled else "Agreement with the clean answer"
-        if keyed:
-            subject = f"Accuracy: one digit, {tally.total:,} noise draws"
-        distinct = feed.size and min(feed.size, comparison.frames)
         references = self._references.known(scene, comparison.methods)
-        plots = live_plots(
-            self.model,
-            scene,
-            tally,
-            references,
-            "Accuracy" if labelled else "Agreement",
-            subject,
-            distinct,
-        )
-        points = tally.by_level()
-        scores = (100 * points.right[:, points.level == scene.level]).ravel().tolist()
-        rate = ""
-        if len(self._pace) > 1 and (seconds := self._pace[-1][0] - self._pace[0][0]) > 0:
-            unit = "images" if feed.is_collection else "frames"
-            rate = f"{(self._pace[-1][1] - self._pace[0][1]) / seconds:,.0f} {unit}/s"
-        return Snapshot(
-            scene,
-            tally.names,
-            self._shown,
-            tuple(comparison.strip),
-            plots,
-            scores,
-            labelled,
-            comparison.status,
-            rate,
-            feed.trouble(),
-        )
+        return take_snapshot(scene, comparison, feed, references, self.pace.rate)

@@ -3,13 +3,12 @@
 import numpy as np
 
 from engine.arrays import Images
-from engine.charts import Chart, Curve, Heatmap, Lines, Panel, Pictures
+from engine.charts import Chart, Curve, Heatmap, Lines, Panel, Pictures, confusion
 from engine.preparation import in_colour
 from engine.sources.pictures import resized
 from engine.study.protocol import PAPER_LEVELS, RESTORERS
 from engine.study.run import Study
 from engine.study.subjects import Subject
-from engine.thresholds.panels import confusion
 
 _COLOURS = ["#1E88D2", "#D55E00", "#009E73", "#CC79A7"]
 _THUMBNAIL = 128

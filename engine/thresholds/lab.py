@@ -21,7 +21,6 @@ from engine.thresholds.edits import Edits, offsets_of, with_set
 from engine.thresholds.rescoring import rescorer, with_offsets
 from engine.training.tuning import tune_biases
 
-SAMPLE_SIZE = 1000
 TUNING_STEPS = 120
 
 

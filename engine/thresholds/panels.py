@@ -5,16 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Floats, Images, Ints
-from engine.charts import GREY, Curve, Heatmap, Lines, Mark, Pictures
+from engine.arrays import Floats, Ints
+from engine.charts import GREY, Curve, Heatmap, Lines, Mark
 from engine.thresholds.edits import Edits
 from engine.thresholds.lab import Lab
 from engine.thresholds.theory import predicted_shift
 
 ABSENT, PRESENT, TABLE, THEORY, CURRENT = "#56B4E9", "#E69F00", "#009E73", "#CC79A7", "#E0315B"
 BINS = 60
-TILE = 60  # a multiple of the sides of LeNet's filters and maps
-MAX_NEURONS = 64
 MAX_CLASSES = 20
 
 
@@ -168,55 +166,3 @@ def shown_classes(lab: Lab, answers: Ints) -> Ints:
     if len(lab.model.labels) <= MAX_CLASSES:
         return np.arange(len(lab.model.labels))
     return np.array(list(dict.fromkeys([*lab.sample.labels, *answers]))[:MAX_CLASSES])
-
-
-def confusion(names: list[str], classes: Ints, truth: Ints, answers: Ints) -> Heatmap:
-    counts = (truth == classes[:, None]).astype(float) @ (answers[:, None] == classes)
-    # Scaled to the mistakes, which the diagonal would otherwise drown.
-    limit = max(1.5 * float((counts - np.diag(counts.diagonal())).max()), 1)
-    return Heatmap(
-        "Confusion", "Answer", "Truth", names, names, counts, "Images", (0, limit), annotated=True
-    )
-
-
-def feature_maps(lab: Lab, layer: str, edits: Edits, index: int) -> Pictures:
-    """Four tiles for each neuron: its filter, and its output clean, noisy, and switched."""
-    one, own = slice(index, index + 1), lab.network.biases[layer][:, None, None]
-    switched = (
-        lab.responses(layer, lab.upstream(edits, layer))[index]
-        + lab.edited_biases(edits)[layer][index, :, None, None]
-    )
-    outputs = [
-        lab.clean_responses(layer)[index] + own,
-        lab.unswitched_responses(layer, lab.noisy[one])[0] + own,
-        switched,
-    ]
-    fired = np.tanh(np.stack(outputs, 1)[:MAX_NEURONS])
-    # One scale for a neuron's three maps, with mid-grey where it is just at its threshold.
-    peaks = np.abs(fired[:, :1]).max((1, 2, 3), keepdims=True).clip(0.2)
-    maps = (127.5 + 127.5 * (fired / peaks).clip(-1, 1)).astype(np.uint8)
-    filters = _filter_tiles(lab, layer, len(maps))
-    tiles = np.concatenate([_scaled(filters[:, None]), _scaled(maps)], 1)
-    captions = [
-        caption
-        for neuron in range(len(maps))
-        for caption in (f"filter {neuron}", "clean", "noisy", "switched")
-    ]
-    return Pictures(f"Feature maps of {layer}", captions, tiles.reshape(-1, *tiles.shape[2:]), 8)
-
-
-def _filter_tiles(lab: Lab, layer: str, count: int) -> Images:
-    """Averaged over the input channels. A normalisation layer shows the convolution before it."""
-    weights = np.zeros((count, 1, 1))
-    for name, tensor in lab.network.tensors.items():
-        if tensor.ndim == 4 and len(tensor) >= count:
-            weights = tensor[:count].mean(1).numpy(force=True)
-        if name == f"{layer}.weight":
-            break
-    peaks = np.abs(weights).max((1, 2), keepdims=True).clip(1e-9)
-    return np.asarray(127.5 + 127.5 * weights / peaks, np.uint8)
-
-
-def _scaled(tiles: Images) -> Images:
-    rows, columns = (np.arange(TILE) * size // TILE for size in tiles.shape[-2:])
-    return tiles[..., rows[:, None], columns]

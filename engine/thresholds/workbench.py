@@ -1,76 +1,25 @@
 """Keeps the Thresholds tab up to date, redoing only what a change touches."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
-from engine.arrays import Floats, Images
-from engine.charts import Heatmap, Lines, Pictures
+from engine.charts import confusion
 from engine.live.session import Session
 from engine.live.status import describe_setting
 from engine.live.sweep import Sweep
-from engine.mnist import Dataset
 from engine.progress import Wait
 from engine.scene import Scene
 from engine.thresholds import panels
-from engine.thresholds.edits import Edits, offsets_of, with_set
-from engine.thresholds.lab import SAMPLE_SIZE, Lab
+from engine.thresholds.edits import Edits, with_set
+from engine.thresholds.lab import Lab
+from engine.thresholds.maps import feature_maps
+from engine.thresholds.samples import samples_for
+from engine.thresholds.view import Focus, View
 
 PICTURE_SECONDS = 1.2
 MAX_CELL_IMAGES = 40
-
-
-@dataclass(frozen=True)
-class Focus:
-    """What the user is looking into. It is not part of a scene."""
-
-    frozen: int | None = None
-    cell: tuple[int, int] | None = None
-
-
-@dataclass(frozen=True, eq=False)
-class View:
-    level: float
-    edits: Edits
-    set_name: str
-    layer: str
-    neuron: int
-    table_biases: Floats
-    accuracy: float
-    untouched_accuracy: float
-    baseline: str
-    baseline_accuracy: float
-    sample_name: str
-    status: str
-    histogram: Lines
-    roc: Lines
-    curve: Lines
-    table: Heatmap
-    confusion: Heatmap
-    maps: Pictures
-    example: int
-    example_images: Images  # clean, then noisy
-    example_caption: str
-    cell: tuple[int, int] | None
-    cell_title: str
-    cell_rows: list[int]
-    cell_images: Images
-
-    def threshold_under(self, edits: Edits) -> float:
-        """`edits` may be newer than this view, as they are during a drag."""
-        return -float((self.table_biases + self._offsets(edits))[self.neuron])
-
-    def with_threshold(self, edits: Edits, threshold: float, whole_layer: bool) -> Edits:
-        """The edits that put this neuron's threshold there, alone or with all its layer in step."""
-        offsets = self._offsets(edits)
-        offsets[slice(None) if whole_layer else self.neuron] += (
-            self.threshold_under(edits) - threshold
-        )
-        return with_set(edits, self.set_name, {self.layer: offsets})
-
-    def _offsets(self, edits: Edits) -> Floats:
-        return offsets_of(edits, self.set_name).get(self.layer, np.zeros(len(self.table_biases)))
 
 
 class Workbench:
@@ -123,17 +72,8 @@ class Workbench:
         )
         if self._lab is None or self._lab[0] != key:
             self._lab = self._hypotheses = None  # frees the old sample before the new one is made
-            self._lab = key, Lab(model, scene, *self._samples(scene))
+            self._lab = key, Lab(model, scene, *samples_for(self._session, scene))
         return self._lab[1]
-
-    def _samples(self, scene: Scene) -> tuple[Dataset, Dataset]:
-        if self._model.samples is None:
-            images = self._session.recent_inputs(scene)
-            sample = Dataset(images, self._model.sets["zero"].probabilities(images).argmax(1))
-            return sample, sample
-        validation = self._model.samples("validation")
-        cut = min(SAMPLE_SIZE, len(validation) // 2)
-        return validation[:cut], validation[cut:]
 
     def _neuron(
         self, lab: Lab, scene: Scene
@@ -211,10 +151,8 @@ class Workbench:
             roc=panels.roc(found, threshold),
             curve=panels.accuracy_plot(lab, found, tried, threshold, accuracy),
             table=panels.table_picture(lab, layer),
-            confusion=panels.confusion(
-                [labels[index] for index in classes], classes, truth, answers
-            ),
-            maps=panels.feature_maps(lab, layer, edits, example),
+            confusion=confusion([labels[index] for index in classes], classes, truth, answers),
+            maps=feature_maps(lab, layer, edits, example),
             example=example,
             example_images=np.stack([lab.sample.images[example], lab.noisy[example]]),
             example_caption=f"{labels[truth[example]]} read as {labels[answers[example]]}",

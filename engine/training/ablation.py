@@ -6,20 +6,16 @@ from functools import partial
 from engine.lenet import LeNet
 from engine.methods import Method, method_named, switched
 from engine.model import Model
-from engine.model_files import (
-    decode_calibrator,
-    decode_tables,
-    encode_calibrator,
-    encode_tables,
-    read_experiment,
-)
+from engine.model_files import read_experiment
 from engine.noise import Noise
+from engine.part_coding import decode_calibrator, decode_tables, encode_calibrator, encode_tables
 from engine.parts import Part
 from engine.tables import SetTables
 from engine.training.calibrators import train_calibrator
-from engine.training.jobs import Job, Workshop, joint_set, plain_set
 from engine.training.joint import ADAPTIVE_SETS, covered_levels
+from engine.training.set_parts import joint_set, plain_set
 from engine.training.tuning import tune_table
+from engine.training.workshop import Job, Workshop
 
 _UNREVERSED = {
     name: [span._replace(polarity=1) for span in spans] for name, spans in ADAPTIVE_SETS.items()

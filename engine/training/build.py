@@ -8,14 +8,16 @@ import joblib
 import numpy as np
 import torch
 
+from engine.devices import check_device
 from engine.errors import UserError
-from engine.model_files import check_device, claim_folder
+from engine.model_files import claim_folder
 from engine.parts import Part, fingerprint, part_path
 from engine.progress import Progress
 from engine.training.ablation import ablation_jobs
-from engine.training.jobs import Job, Workshop, detector_job, model_jobs
+from engine.training.jobs import detector_job, model_jobs
 from engine.training.own_data import Material
 from engine.training.recipe import Recipe
+from engine.training.workshop import Job, Workshop
 
 MIN_IMAGES = 60
 # `adaptive`, `switch` and their baselines. The other parts serve only some of the figures.

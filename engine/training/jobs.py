@@ -1,147 +1,25 @@
 """Every part of a digit model: its name, the parts that it needs, and how it is made."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from torch import Tensor
-from torch.nn import functional
-
-from engine import autoencoder
-from engine.autoencoder import Autoencoder
 from engine.errors import UserError
-from engine.lenet import LeNet, as_input, random_tensors
-from engine.methods import Method, switched
-from engine.mnist import Dataset
-from engine.model import Model
-from engine.model_files import (
-    encode_calibrator,
-    encode_estimator,
-    encode_plan,
-    encode_tables,
-    load_parts,
-)
-from engine.noise import Noise, seeded
+from engine.methods import switched
 from engine.noise_kinds import KINDS
-from engine.parts import Part, part_path, read_part, write_part
+from engine.part_coding import encode_calibrator, encode_estimator, encode_plan
+from engine.parts import Part
 from engine.sources.folders import list_files
 from engine.sources.reading import read_ahead
-from engine.tables import SetTables, TableKey
 from engine.training import switch_points
 from engine.training.calibrators import train_calibrator
-from engine.training.descent import descend, finish
 from engine.training.estimators import train_estimator
-from engine.training.joint import ADAPTIVE_SETS, covered_levels, train_jointly
-from engine.training.recipe import Batch, Recipe, Span, batches, rounded
-from engine.training.sets import EVERY_KIND, PAPER_SETS, SPECIALISTS, train_set
-from engine.training.tuning import TUNING_RATE, tune_table
+from engine.training.joint import ADAPTIVE_SETS, covered_levels
+from engine.training.set_parts import denoiser, joint_set, paper_tables, plain_set
+from engine.training.sets import EVERY_KIND, PAPER_SETS, SPECIALISTS
+from engine.training.workshop import Job, Workshop
 
 STEEPNESSES = (2, 4, 8, 16)
 MAX_CLUTTER = 600
-
-
-@dataclass(frozen=True)
-class Workshop:
-    """What a job works with. Test data is not among it."""
-
-    folder: Path
-    training: Dataset
-    validation: Dataset
-    recipe: Recipe
-    device: str
-
-    def model(self) -> Model:
-        return load_parts(self.folder, self.device)
-
-    def read(self, name: str) -> Part:
-        return read_part(part_path(self.folder, name))
-
-    def write(self, name: str, part: Part) -> None:
-        record = {"recipe": vars(self.recipe)} | part.record
-        write_part(part_path(self.folder, name), Part(part.tensors, record))
-
-
-@dataclass(frozen=True)
-class Job:
-    """Writes the part `name`, last, so that the file's presence means that the job is done."""
-
-    name: str
-    make: Callable[[Workshop], Part]
-    needs: tuple[str, ...] = ()
-
-
-def scores(
-    shop: Workshop, model: Model, method: Method, spans: Sequence[Span]
-) -> dict[str, dict[str, float]]:
-    noises = sorted({Noise(span.kind, end) for span in spans for end in (span.low, span.high)})
-    accuracies = switch_points.accuracies(model, method, shop.validation, noises)
-    return {"validation accuracy": dict(zip(map(str, noises), accuracies.tolist()))}
-
-
-def plain_set(spans: Sequence[Span], budgets: int, shop: Workshop) -> Part:
-    recipe = replace(shop.recipe, steps=budgets * shop.recipe.steps)
-    network = train_set(shop.training, spans, recipe, shop.device)
-    record = {"recipe": vars(recipe), "noise": [span._asdict() for span in spans]}
-    record |= scores(shop, _alone(network), Method("set"), spans)
-    return Part(rounded(network.tensors), record)
-
-
-def joint_set(name: str, tables_name: str, spans: Sequence[Span], shop: Workshop) -> Part:
-    """The set and its table rows come from one run. `tables_name` takes the rows."""
-    network, tables = train_jointly(shop.training, spans, shop.recipe, shop.device)
-    with_polarities = _with_polarities(network, SetTables(tables), shop)
-    model = _alone(network, with_polarities)
-    record: dict[str, object] = {"noise": [span._asdict() for span in spans]}
-    record |= scores(shop, model, switched("set"), spans)
-    part = encode_tables(name, network, with_polarities)
-    shop.write(tables_name, part)
-    return Part(rounded(network.tensors), record)
-
-
-def paper_tables(name: str, steepness: int, shop: Workshop) -> Part:
-    network = LeNet.of(shop.read(f"sets/{name}").tensors, shop.device).sharpened(steepness)
-    span = PAPER_SETS[name]
-    kind = KINDS[span.kind]
-    tables = {
-        TableKey(kind.name, layers, polarity): tune_table(
-            network,
-            shop.training,
-            Noise(kind.name, (span.low + span.high) / 2),
-            kind.levels if steepness == 1 else kind.levels[::2],
-            layers,
-            polarity,
-            shop.recipe,
-            keep_home=span.low == span.high and steepness == 1,
-            rate=TUNING_RATE * steepness,
-        )
-        for layers in (1, 2)
-        for polarity in ((1, -1) if kind.needs_foreground else (1,))
-    }
-    chosen = _with_polarities(network, SetTables(tables), shop)
-    part = encode_tables(name, network, chosen)
-    whole_range = [Span(kind.name, 0, kind.top)]
-    part.record.update(scores(shop, _alone(network, chosen), switched("set"), whole_range))
-    return part
-
-
-def denoiser(span: Span, shop: Workshop) -> Part:
-    recipe = shop.recipe
-    tensors = random_tensors(autoencoder.SHAPES, recipe.seed)
-    network = Autoencoder({name: tensor.to(shop.device) for name, tensor in tensors.items()})
-
-    def loss(batch: Batch) -> Tensor:
-        clean = as_input(batch.clean, shop.device).flatten(1)
-        return functional.binary_cross_entropy_with_logits(network.logits(batch.noisy), clean)
-
-    feed = batches(shop.training, [span], recipe.batch, seeded(recipe.seed, "training"))
-    parameters = network.tensors.values()
-    finish(descend(parameters, loss, feed, recipe.steps, recipe.peak_rate, recipe.weight_decay))
-    shipped = rounded(network.tensors)
-    restore = Autoencoder({name: tensor.float() for name, tensor in shipped.items()})
-    model = replace(shop.model(), denoisers={"dae": restore})
-    record = scores(shop, model, Method("zero", denoiser="dae"), [span])
-    return Part(shipped, {"noise": [span._asdict()]} | record)
 
 
 def coverage() -> dict[str, dict[str, list[float]]]:
@@ -149,20 +27,6 @@ def coverage() -> dict[str, dict[str, list[float]]]:
         name: {key.kind: levels for key, levels in covered_levels(spans).items()}
         for name, spans in ADAPTIVE_SETS.items()
     }
-
-
-def _alone(network: LeNet, tables: SetTables | None = None) -> Model:
-    labels = tuple(map(str, range(len(network.tensors["output.bias"]))))
-    return Model(labels, {"set": network}, {"set": tables or SetTables()})
-
-
-def _with_polarities(network: LeNet, tables: SetTables, shop: Workshop) -> SetTables:
-    model = _alone(network, tables)
-    polarities = {
-        kind: switch_points.choose_polarities(model, "set", shop.validation, kind)
-        for kind in {key.kind for key in tables.tables if key.polarity < 0}
-    }
-    return SetTables(tables.tables, polarities)
 
 
 def _estimator(shop: Workshop) -> Part:

@@ -10,7 +10,8 @@ import torch
 from engine.arrays import Images, Picture
 from engine.errors import UserError
 from engine.model import Model
-from engine.model_files import claim_folder, decode_tables, encode_estimator, encode_tables
+from engine.model_files import claim_folder
+from engine.part_coding import decode_tables, encode_estimator, encode_tables
 from engine.parts import fingerprint, part_path, read_part, write_part
 from engine.progress import Progress
 from engine.sources.folders import list_files

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
-from engine.live.session import Snapshot
+from engine.live.snapshot import Snapshot
 from engine.methods import colour_of
 from engine.scene import PAD, TEST_SET
 from gui.live.frame_view import FrameView

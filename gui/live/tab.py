@@ -4,7 +4,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from engine.charts import Chart
-from engine.live.session import Snapshot
+from engine.live.snapshot import Snapshot
 from engine.methods import colour_of
 from gui.exports import Exports
 from gui.live.comparison_bar import ComparisonBar

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
-from engine.thresholds.workbench import View
+from engine.thresholds.view import View
 from gui.runner import Runner
 from gui.state import State
 from gui.widgets.basics import Line, Number, button, check, row

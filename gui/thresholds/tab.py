@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QWidget
 
 from engine.methods import colour_of
 from engine.thresholds.panels import CURRENT, TABLE
-from engine.thresholds.workbench import View
+from engine.thresholds.view import View
 from gui.exports import Exports
 from gui.runner import Runner
 from gui.state import State

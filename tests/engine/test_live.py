@@ -2,7 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from engine.live.session import Cues, Session, Snapshot
+from engine.live.session import Cues, Session
+from engine.live.snapshot import Snapshot
 from engine.methods import method_named
 from engine.noise import Noise
 from engine.scene import Scene

@@ -60,7 +60,7 @@ def test_every_control_has_a_tooltip(open_window):
 def test_pause_step_and_reset(qtbot, open_window):
     window = open_window()
     session = window.runner.session
-    until(qtbot, lambda: session.images_seen > 300)
+    until(qtbot, lambda: session.pace.images_seen > 300)
     click(window.controls.pause)
     qtbot.wait(400)
     paused = session.tally.total
