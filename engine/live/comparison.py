@@ -29,7 +29,7 @@ def _framing(scene: Scene, frame: Frame) -> Framing:
 
 class Comparison:
     def __init__(self, model: Model, scene: Scene, keyed: KeyedLabel) -> None:
-        self.model, self.keyed = model, keyed
+        self.model, self._keyed, self.label = model, keyed, keyed.label
         names, methods = zip(*scene.compared(model))
         self.methods, self.tally = list(methods), Tally(list(names))
         self._pipeline = Pipeline(model, scene.seed, scene.sensor)
@@ -60,9 +60,9 @@ class Comparison:
         target = frame.label
         if target == NO_LABEL:
             target = clean_answer
-            if self.keyed.label != NO_LABEL:
-                same = self.keyed.still_shown(clean_answer) and clean_answer != NO_LABEL
-                target = self.keyed.label if same else NO_LABEL
+            if self._keyed.label != NO_LABEL:
+                same = self._keyed.still_shown(clean_answer) and clean_answer != NO_LABEL
+                target = self._keyed.label if same else NO_LABEL
 
         picture, found, noisy, draws = self._exposed(scene, frame, clean)
         if not len(found.inputs):

@@ -79,12 +79,12 @@ class Session:
                     picture_due = picture_due if self._real_time else 0
                 show = self._clock >= picture_due or done + 1 == steps
                 if item:
-                    label, done = self._keyed.label, done + 1
+                    done += 1
                     self._score(comparison, scene, feed, item, show)
-                    if label != self._keyed.label:
-                        shown, comparison = comparison.shown, self._restart(scene)
-                        comparison.shown = shown
                     picture_due = self._clock + PICTURE_SECONDS if show else picture_due
+                    if comparison.label != self._keyed.label:  # it has cleared itself
+                        shown, comparison = comparison.shown, self._restart(scene)
+                        comparison.shown, picture_due, plots_due = shown, 0, 0
                     self._work_on_references(scene, comparison)
 
                 finished = done == steps or bool(
@@ -130,16 +130,16 @@ class Session:
             scene.seed,
             scene.sensor,
             scene.compared(self.model),
-            self._keyed.label,
             cues.resets,
         )
         self._cues = cues
-        if compared != self._compared or self._comparison is None:
-            if self._feed.is_collection and self._comparison and self._comparison.frames:
-                self._open(scene)  # from the top, so that a scene always gives the same numbers
-            self._compared = compared
-            return self._restart(scene)
-        return self._comparison
+        current = self._comparison
+        if current and compared == self._compared and current.label == self._keyed.label:
+            return current
+        if self._feed.is_collection and current and current.frames:
+            self._open(scene)  # from the top, so that a scene always gives the same numbers
+        self._compared = compared
+        return self._restart(scene)
 
     def _open(self, scene: Scene) -> None:
         feed = open_feed(scene, self.model, self._real_time)

@@ -34,7 +34,7 @@ class Snapshot:
 def take_snapshot(
     scene: Scene, comparison: Comparison, feed: Feed, references: list[Flags], rate: float
 ) -> Snapshot:
-    tally, keyed = comparison.tally, comparison.keyed.label != NO_LABEL
+    tally, keyed = comparison.tally, comparison.label != NO_LABEL
     labelled = feed.labelled or keyed
     measure = "Accuracy" if labelled else "Agreement"
     subject = "Accuracy over time" if labelled else "Agreement with the clean answer"

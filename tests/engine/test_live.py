@@ -74,6 +74,15 @@ def test_a_keyed_label_counts_until_the_digit_changes(session, tmp_path):
     assert not last(session, scene, 25, label=5, labellings=1).labelled
 
 
+def test_a_label_that_clears_itself_leaves_nothing_behind(session, tmp_path):
+    video = write_video(tmp_path / "clip.avi", [sheet("3")] * 20 + [sheet("0")] * 30)
+    scene = replace(SCENE.at_level(0.1), source=str(video))
+    stream = session.stream(scene, Cues(label=5, labellings=1), 30)
+    labelled = [item.labelled for item in stream if isinstance(item, Snapshot)]
+    assert labelled[:20] + labelled[-5:] == [True] * 20 + [False] * 5
+    assert last(session, scene, 2, label=5, labellings=2).scores == [0, 0]
+
+
 def test_a_held_digit_stays_when_the_sheet_goes(session, tmp_path):
     scene = replace(
         SCENE.at_level(0),
