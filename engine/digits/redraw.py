@@ -15,6 +15,8 @@ BODY = 20
 _ZOOM = 4
 _MARGIN = 30
 _CERTAIN = 0.995
+# As in MNIST. Strokes at full white look clipped, which the estimator takes for Poisson noise.
+_INK = 253
 
 
 class View(NamedTuple):
@@ -101,7 +103,7 @@ def _draw(shape: Picture, view: View) -> Picture:
 
     left, top, width, height = cv2.boundingRect(shape)
     factor = BODY / max(width, height, 1)
-    crop = shape[top : top + max(height, 1), left : left + max(width, 1)] * np.uint8(255)
+    crop = shape[top : top + max(height, 1), left : left + max(width, 1)] * np.uint8(_INK)
     body = resized(crop, width * factor, height * factor)
     mass = cv2.moments(body)
     centre = np.array([mass["m10"], mass["m01"]]) / max(mass["m00"], 1)

@@ -39,6 +39,12 @@ def test_lines_of_digits_are_read_in_order(model, ink, paper):
     assert read(model, sheet("3075\n8264", ink, paper)) == "3075\n8264"
 
 
+def test_redrawn_digits_are_measured_as_clean(model):
+    pipeline = Pipeline(model, stills=True)
+    inputs = pipeline.prepare(sheet("3075\n8264"), Framing()).inputs
+    assert pipeline.answer([], inputs).measured.level.max() < 0.02
+
+
 def test_ruled_paper_is_ignored(model):
     frame = sheet("407")
     frame[10::30] = frame[10::30] * 0.7
