@@ -58,7 +58,23 @@ class Scorer:
         return self._by_request[request]
 
     def curve(self, method: Method, trials: Sequence[Trial], model: Model | None = None) -> Flags:
-        return np.stack(each_stream(self.model, partial(self.correct, method, model=model), trials))
+        curve: Flags = self.curves([method], trials, model)[0]
+        return curve
+
+    def curves(
+        self, methods: Sequence[Method], trials: Sequence[Trial], model: Model | None = None
+    ) -> Flags:
+        """(method, trial, image). The methods take a trial together, while its images are kept."""
+
+        def on(trial: Trial) -> list[Flags]:
+            return [self.correct(method, trial, model) for method in methods]
+
+        return np.stack(each_stream(self.model, on, trials), axis=1)
+
+    def redrawn(self, draw: int) -> "Scorer":
+        """The same images in other noise. Draw 0 is this scorer's own."""
+        other = Scorer(self.model, self.data, self.seed + draw, self.sensor, self.pulse)
+        return other if draw else self
 
     def noisy(self, noise: tuple[Noise, ...], condition: str | None) -> Images:
         return self._images.get((noise, condition), partial(self._corrupted, noise, condition))

@@ -81,17 +81,15 @@ def mismatch(scorer: Scorer) -> Chart:
     require(scorer, "zero+bias")
     levels = scorer.model.levels("gaussian", 6)
     names = [f"{level:g}" for level in levels]
+
+    def sweep_saying(said: float) -> list[Trial]:
+        return [Trial((Noise("gaussian", true),), Sensor(said)) for true in levels]
+
     panels: list[Panel] = []
     for name in ("zero+bias", "switch", "adaptive"):
         if name in scorer.model.method_names:
             method = switched(name.removesuffix("+bias"))
-            values = [
-                [
-                    scorer.correct(method, Trial((Noise("gaussian", true),), Sensor(said))).mean()
-                    for said in levels
-                ]
-                for true in levels
-            ]
+            values = [scorer.curve(method, sweep_saying(said)).mean(1) for said in levels]
             axes = "Level that the sensor says", "True gaussian level"
             panels.append(
                 Heatmap(
@@ -99,7 +97,7 @@ def mismatch(scorer: Scorer) -> Chart:
                     *axes,
                     names,
                     names,
-                    100 * np.array(values),
+                    100 * np.transpose(values),
                     ACCURACY,
                     (0, 100),
                     annotated=True,

@@ -64,19 +64,9 @@ def gaussian(scorer: Scorer) -> Chart:
         for name in ("adaptive", "specialist", "mixed-all", "mixed")
         if name in model.method_names
     ]
-    draws = [
-        scorer,
-        *(
-            Scorer(model, scorer.data, scorer.seed + n, scorer.sensor, scorer.pulse)
-            for n in range(1, DRAWS)
-        ),
-    ]
-    results = {name: np.empty((len(levels), DRAWS * len(scorer.data)), bool) for name in names}
-    for row, trial in enumerate(sweep(scorer, "gaussian", levels)):
-        for name in names:
-            results[name][row] = np.concatenate(
-                [draw.correct(method_named(name), trial) for draw in draws]
-            )
+    trials, methods = sweep(scorer, "gaussian", levels), list(map(method_named, names))
+    draws = [scorer.redrawn(draw).curves(methods, trials) for draw in range(DRAWS)]
+    results = dict(zip(names, np.concatenate(draws, axis=2)))
 
     def mean_lead(name: str, over: str) -> Floats:
         return 100 * (results[name].mean(1) - results[over].mean(1))
@@ -114,7 +104,7 @@ def conditions(scorer: Scorer) -> Chart:
     require(scorer, "adaptive", "mixed", "mixed-all")
     methods = {name: method_named(name) for name in ("adaptive", "mixed-all", "mixed")}
     methods["no self-calibration"] = replace(methods["adaptive"], calibrate=False)
-    results = {name: scorer.curve(method, _held_out()) for name, method in methods.items()}
+    results = dict(zip(methods, scorer.curves(list(methods.values()), _held_out())))
     panels: list[Panel] = [
         error_bars(condition, {name: rows[row] for name, rows in results.items()})
         for row, condition in enumerate(HELD_OUT)

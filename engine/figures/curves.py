@@ -27,7 +27,7 @@ def sweep(scorer: Scorer, kind: str, levels: Sequence[float] | None = None) -> l
 def presets(scorer: Scorer, kind: str, *names: str) -> dict[str, Flags]:
     """Those of the methods that the model has."""
     present = [name for name in names if name in scorer.model.method_names]
-    return {name: scorer.curve(method_named(name), sweep(scorer, kind)) for name in present}
+    return dict(zip(present, scorer.curves(list(map(method_named, present)), sweep(scorer, kind))))
 
 
 def require(scorer: Scorer, *names: str) -> None:
