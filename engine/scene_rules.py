@@ -27,22 +27,17 @@ def with_kind(scene: Scene, model: Model, position: int, kind: str | None) -> Sc
     noise[position : position + 1] = (
         [Noise(kind, round(share * model.top(kind), 2))] if kind else []
     )
-    return replace(
-        scene,
-        noise=tuple(noise),
-        on_frame=scene.on_frame and not KINDS[noise[0].kind].needs_foreground,
-    )
+    return _possible(replace(scene, noise=tuple(noise)))
 
 
 def with_source(scene: Scene, source: str) -> Scene:
-    on_frame = scene.on_frame and not KINDS[scene.noise[0].kind].needs_foreground
-    return replace(
-        scene,
-        source=source,
-        region=None,
-        on_frame=on_frame,
-        sweep=scene.sweep and source == TEST_SET,
-    )
+    sweep = scene.sweep and source == TEST_SET
+    return _possible(replace(scene, source=source, region=None, sweep=sweep))
+
+
+def _possible(scene: Scene) -> Scene:
+    """A background cannot go on the frame."""
+    return replace(scene, on_frame=False) if KINDS[scene.noise[0].kind].needs_foreground else scene
 
 
 def with_sets(method: Method, model: Model, sets: str) -> Method:

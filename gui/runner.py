@@ -37,18 +37,16 @@ class Runner(QObject):
         self.snapshot: Snapshot | None = None
         self.view: View | None = None
         self.tuning = False
-        # The scene, cues and focus of the last result that was shown.
-        self._shown: tuple[Scene, Cues, Focus] | None = None
+        # What the Live tab's last result belongs to.
+        self._shown: tuple[Scene, Cues] | None = None
         self._working_source: Scene | None = None
         state.requested.connect(self.restart)
         state.model_changed.connect(self._forget)
 
     def restart(self, dragging: bool = False) -> None:
         state, scene, self.tuning = self._state, self._state.scene, False
-        up_to_date = self._shown == (scene, state.cues, state.focus)
-        if scene.tab not in ("live", "thresholds") or (
-            state.paused and up_to_date and scene.tab == "live"
-        ):
+        at_rest = state.paused and self._shown == (scene, state.cues)
+        if at_rest or scene.tab not in ("live", "thresholds"):
             self.worker.stop()
             return
         if scene.camera_index is not None:
@@ -104,7 +102,7 @@ class Runner(QObject):
 
     def _use(self, model: Model) -> None:
         """On the worker's thread, where the old model's job has ended by now."""
-        leave_a_core(model.is_lenet)
+        leave_a_core(model.is_lenet and not self._repeatable)
         if self.session.model is not model:
             self.session.close()
             self.session = Session(model, real_time=not self._repeatable)
@@ -113,7 +111,7 @@ class Runner(QObject):
     def _show_snapshot(self, cues: Cues, snapshot: Snapshot) -> None:
         self._follow_sweep(snapshot.scene.level)
         self.snapshot, self._working_source = snapshot, snapshot.scene
-        self._shown = snapshot.scene, cues, self._state.focus
+        self._shown = snapshot.scene, cues
         self.streamed.emit(snapshot)
 
     def _show_view(self, view: View) -> None:

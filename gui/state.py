@@ -56,8 +56,9 @@ class State(QObject):
         try:
             scene.check(self.model)
         except UserError as error:
+            self.changed.emit()  # puts the control back
             self.complain(str(error))
-            scene = self.scene
+            return
         if scene.source != self.scene.source:
             self.cues = replace(self.cues, hold=False)
         self.scene = scene

@@ -30,8 +30,8 @@ class ThresholdsTab(QWidget):
             "Show the next layer's neurons.",
             lambda: self._choose_layer(state.scene.layer + 1),
         )
-        self.example, self.example_caption = Tiles(4.4, marked=False), Line(bold=True)
-        self.example.setToolTip(plain_tip("The image behind the maps: clean, then noisy."))
+        self.example, self.example_caption = Tiles(4.4, marked=True), Line(bold=True)
+        self.example.setToolTip(plain_tip("The image behind the maps."))
         self.freeze = check(
             "Freeze this image",
             "Keep the image, instead of going through the sample.",
@@ -75,7 +75,12 @@ class ThresholdsTab(QWidget):
 
     def show_view(self, view: View) -> None:
         focus = self._state.focus
-        self.example.show_entries([Entry(image) for image in view.example_images])
+        self.example.show_entries(
+            [
+                Entry(image, ((name, None),))
+                for image, name in zip(view.example_images, ("clean", "noisy"))
+            ]
+        )
         self.example_caption.setText(view.example_caption)
         self.maps.show_maps(view.maps, view.neuron)
         self.scores.show_entries(

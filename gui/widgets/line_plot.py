@@ -14,6 +14,8 @@ from gui.widgets.basics import Line, column, scaled_font
 from gui.widgets.exportable import Exportable
 from gui.widgets.legend import Legend
 
+_AREA_ALPHA = 110
+
 
 def _faint(colour: str, alpha: int) -> QColor:
     shade = QColor(colour)
@@ -86,7 +88,10 @@ class LinePlot(Exportable):
 
     @staticmethod
     def _entries(lines: Lines) -> Iterator[tuple[str, str]]:
-        yield from ((curve.name, curve.colour) for curve in lines.curves if curve.in_legend)
+        for curve in lines.curves:
+            if curve.in_legend:
+                colour = _faint(curve.colour, _AREA_ALPHA if curve.style == "area" else 255)
+                yield curve.name, colour.name(QColor.NameFormat.HexArgb)
         yield from ((mark.name, mark.colour) for mark in lines.marks if mark.name)
 
     def _draw(self, curve: Curve) -> None:
@@ -108,7 +113,9 @@ class LinePlot(Exportable):
                 )
         elif curve.style == "area":
             area = self._next("area", pg.PlotCurveItem, -1)
-            area.setData(curve.x, curve.y, pen=None, brush=_faint(curve.colour, 110), fillLevel=0)
+            area.setData(
+                curve.x, curve.y, pen=None, brush=_faint(curve.colour, _AREA_ALPHA), fillLevel=0
+            )
         else:
             dashes = Qt.PenStyle.DashLine if curve.style == "dashed" else Qt.PenStyle.SolidLine
             pen = self.pen(curve.colour, 1, dashes)

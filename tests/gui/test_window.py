@@ -27,6 +27,14 @@ def test_a_clicker_steps_through_the_tour_in_presentation_mode(qtbot, open_windo
     assert not window.isFullScreen()
 
 
+def test_a_refused_change_says_why(open_window):
+    window = open_window()
+    window.state.update(neuron=999)
+    assert window.notice.isVisible()
+    assert "no neuron 999" in window.notice.label.text()
+    assert window.state.scene.neuron == 0
+
+
 def test_the_window_remembers_its_size(open_window):
     window = open_window()
     window.resize(window.width() - 480, 600)
