@@ -14,6 +14,8 @@ from engine.scene import PASTED, Scene
 
 FORMAT = 1
 MAX_BYTES = 8 << 20
+# Validation keeps an error for every wrong value, so millions of them would take gigabytes.
+MAX_VALUES = 250_000
 
 
 @dataclass(
@@ -39,24 +41,23 @@ def write_scene(path: Path, scene: Scene) -> None:
     fields = ",\n".join(
         f"    {json.dumps(key)}: {json.dumps(value)}" for key, value in stored["scene"].items()
     )
-    write_atomically(
-        path, f'{{\n  "format": {FORMAT},\n  "scene": {{\n{fields}\n  }}\n}}\n'.encode()
-    )
+    content = f'{{\n  "format": {FORMAT},\n  "scene": {{\n{fields}\n  }}\n}}\n'.encode()
+    _check_size(path, content)
+    write_atomically(path, content)
 
 
 def read_scene(path: Path) -> Scene:
     try:
         with path.open("rb") as file:
             content = file.read(MAX_BYTES + 1)
-        if len(content) > MAX_BYTES:
-            raise UserError(f"{path} is larger than the limit of {MAX_BYTES >> 20} MB for a scene.")
+        _check_size(path, content)
         stored = json.loads(content)  # from bytes it takes Notepad's UTF-16 and byte order mark
         check_format(path, stored["format"], FORMAT)
         scene = _ADAPTER.validate_json(json.dumps(stored)).scene
     except OSError as error:
         raise UserError(f"Cannot read {path}: {error.strerror}.") from error
     except ValidationError as error:
-        problem = error.errors()[0]
+        problem = error.errors(include_url=False, include_input=False)[0]
         raise damaged(path, f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}") from error
     except UnicodeDecodeError as error:
         raise damaged(path, "it is not Unicode text; save it as UTF-8") from error
@@ -65,6 +66,13 @@ def read_scene(path: Path) -> Scene:
     return (
         replace(scene, source=str(path.resolve().parent / scene.source)) if scene.is_path else scene
     )
+
+
+def _check_size(path: Path, content: bytes) -> None:
+    if len(content) > MAX_BYTES or content.count(b",") > MAX_VALUES:
+        raise UserError(
+            f"{path} is past a scene's limit of {MAX_BYTES >> 20} MB or {MAX_VALUES:,} values."
+        )
 
 
 def _stored_path(source: Path, folder: Path) -> str:

@@ -6,6 +6,8 @@ import json
 import os
 import shutil
 import struct
+import subprocess
+import sys
 import tracemalloc
 from contextlib import suppress
 from dataclasses import replace
@@ -27,7 +29,7 @@ from engine.parts import Part, read_part, write_part
 from engine.readings import Sensor
 from engine.scene import Scene
 from engine.scene_files import read_scene, write_scene
-from tests.helpers import accuracy
+from tests.helpers import ROOT, accuracy
 
 IDX = struct.pack(">4I", 0x803, 3, 28, 28) + bytes(range(84)) * 28
 SCENE = Scene(
@@ -176,6 +178,47 @@ def test_a_mistyped_model_runs_or_is_refused(tmp_path, own_model, digits, data, 
     write_part(path, Part(tensors, record | {data.draw(st.sampled_from(sorted(record))): value}))
     with suppress(UserError):
         assert np.isfinite(accuracy(load_model(str(folder)), digits[:4], "adaptive"))
+
+
+_OPEN_UNDER_A_CAP = """
+import psutil, resource, sys
+from pathlib import Path
+from engine.errors import UserError
+from engine.idx import read_idx
+from engine.parts import read_part
+from engine.scene_files import read_scene
+
+cap = psutil.Process().memory_info().vms + (300 << 20)
+resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
+readers = {".idx": lambda path: read_idx(path, 3), ".json": read_scene, ".part": read_part}
+for path in map(Path, sys.argv[1:]):
+    try:
+        readers[path.suffix](path)
+    except UserError:
+        print("refused")
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a cap on memory")
+def test_oversized_files_are_refused_under_a_memory_cap(tmp_path):
+    claim = json.dumps({"a": {"dtype": "F32", "shape": [1 << 30], "data_offsets": [0, 1 << 32]}})
+    files = {
+        "huge.idx": IDX,
+        "huge.json": b"{",
+        "huge.part": b"",
+        "bomb.idx": gzip.compress(IDX) + gzip.compress(bytes(1 << 22)) * 200,
+        "long-header.part": struct.pack("<Q", 1 << 40) + b"{}",
+        "large-tensor.part": struct.pack("<Q", len(claim)) + claim.encode(),
+        "many-strokes.json": b'{"format": 1, "scene": {"strokes": [' + b"1," * 4_000_000 + b"1]}}",
+        "wrong-strokes.json": b'{"format": 1, "scene": {"strokes": [' + b"1," * 240_000 + b"1]}}",
+    }
+    for name, content in files.items():
+        (tmp_path / name).write_bytes(content)
+        if name.startswith("huge"):
+            os.truncate(tmp_path / name, 1 << 32)
+    command = [sys.executable, "-c", _OPEN_UNDER_A_CAP, *tmp_path.iterdir()]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    assert done.stdout.split() == ["refused"] * len(files), done.stderr
 
 
 def test_tables_refuse_other_weights(tmp_path, own_model):
