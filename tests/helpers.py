@@ -63,6 +63,10 @@ def finish(process):
     return Done(process.returncode, out, err)
 
 
+def contents(folder):
+    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("[!.]*.*")}
+
+
 def wait_for(condition, seconds=60):
     deadline = time.monotonic() + seconds
     while not condition():

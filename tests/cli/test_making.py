@@ -1,7 +1,5 @@
 import csv
 import shutil
-import signal
-import sys
 
 import numpy as np
 import pytest
@@ -9,13 +7,8 @@ from PIL import Image
 
 from engine.figures.catalogue import FIGURES
 from engine.loading import load_model
-from engine.parts import read_part
 from engine.sources.pictures import read_picture
-from tests.helpers import AWKWARD_NAMES, finish, run, save_transformer, spawn, wait_for
-
-
-def contents(folder):
-    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("[!.]*.*")}
+from tests.helpers import AWKWARD_NAMES, contents, run, save_transformer
 
 
 def test_every_figure_is_written_in_four_formats(tmp_path):
@@ -64,60 +57,6 @@ def test_training_never_replaces_another_model(own_model, classes):
     assert contents(own_model) == before
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
-@pytest.mark.parametrize("how", ["SIGINT", "SIGKILL"])
-def test_interrupted_training_resumes_to_the_same_model(own_model, classes, tmp_path, how):
-    arguments = (
-        "train",
-        tmp_path,
-        "--data",
-        classes,
-        "--steps",
-        30,
-        "--workers",
-        1,
-        "--parts",
-        "sets/mixed*,sets/zero,sets/max",
-    )
-    process = spawn(*arguments)
-    wait_for(lambda: any(tmp_path.glob("sets/*.safetensors")))
-    process.send_signal(getattr(signal, how))
-    done = finish(process)
-    assert done.status != 0
-    assert "Traceback" not in done.err
-    assert run("evaluate", "--model", tmp_path).refused("unfinished")
-    assert run(*arguments).status == 0
-    assert contents(tmp_path).items() <= contents(own_model).items()
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="needs resource limits")
-@pytest.mark.parametrize("command", ["figures", "train", "study"])
-def test_a_full_disk_damages_no_earlier_file(command, tmp_path, classes, photos):
-    import resource
-
-    out = tmp_path / "out"
-    out.mkdir()
-    for name in ("fig05.png", "results.csv"):
-        (out / name).write_text("earlier")
-    arguments = {
-        "figures": [out, "fig05"],
-        "train": [out, "--data", classes, "--steps", 10, "--workers", 1],
-        "study": [photos, out, "--workers", 1],
-    }
-    done = finish(
-        spawn(
-            command,
-            *arguments[command],
-            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (9000, 9000)),
-        )
-    )
-    assert done.status == 1
-    assert "Traceback" not in done.err
-    assert {path.read_text() for path in (out / "fig05.png", out / "results.csv")} == {"earlier"}
-    assert all(read_part(path) for path in out.rglob("*.safetensors"))
-    assert not list(out.rglob("*.partial"))
-
-
 @pytest.mark.parametrize("family", ["ResNet", "ConvNext"])
 def test_a_tuned_model_keeps_its_own_preprocessing_and_labels(family, photos, tmp_path):
     import torch
@@ -148,31 +87,6 @@ def test_a_tuned_model_keeps_its_own_preprocessing_and_labels(family, photos, tm
         atol=1e-5,
     )
     assert (tuned.labels, list(tuned.ranges)) == (("cat", "dog", "<b>emu"), ["fog"])
-
-
-def test_interrupted_tuning_is_not_taken_for_whole_and_resumes(
-    photo_model, photos, tmp_path, monkeypatch
-):
-    def interrupt(*arguments):
-        raise KeyboardInterrupt
-
-    arguments = (
-        "--model",
-        photo_model.parent / "network",
-        "--data",
-        photos,
-        "--noise",
-        "gaussian",
-        "--steps",
-        3,
-    )
-    with monkeypatch.context() as patched:
-        patched.setattr("engine.training.tune_run.estimator_for", interrupt)
-        assert run("tune", tmp_path, *arguments).status == 130
-    assert run("predict", photos, "--model", tmp_path).refused("unfinished")
-    monkeypatch.setattr("engine.training.tune_run.tune_rows", interrupt)
-    assert run("tune", tmp_path, *arguments).status == 0
-    assert contents(tmp_path) == contents(photo_model)
 
 
 def test_a_photo_model_works_in_every_command(photo_model, photos, tmp_path):

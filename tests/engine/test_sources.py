@@ -14,6 +14,7 @@ from engine.prediction import predict
 from engine.sources.camera import Camera
 from engine.sources.folders import NO_LABEL, label_of, list_files
 from engine.sources.pictures import read_picture
+from engine.sources.videos import read_video
 from tests.helpers import SimulatedCamera, save, sheet, wait_for, write_video
 
 
@@ -144,3 +145,17 @@ def test_a_failing_camera_says_so_and_resumes(camera, device, fault):
     device.mend()
     assert camera.take(10)
     assert camera.trouble() is None
+
+
+def test_a_phones_rotated_video_comes_upright(tmp_path):
+    upright, path = sheet("30"), tmp_path / "clip.mp4"
+    lying = np.ascontiguousarray(np.rot90(upright)[..., ::-1])
+    writer = cv2.VideoWriter(str(path), cv2.VideoWriter_fourcc(*"mp4v"), 30, lying.shape[1::-1])
+    writer.write(lying)
+    writer.release()
+    content = bytearray(path.read_bytes())
+    matrix = content.rindex(b"tkhd") + 44  # a quarter turn clockwise, in 16.16 fixed point
+    struct.pack_into(">5i", content, matrix, 0, 1 << 16, 0, -(1 << 16), 0)
+    path.write_bytes(content)
+    (frame,) = read_video(path)
+    assert np.abs(frame - upright.astype(int)).mean() < 5
