@@ -20,7 +20,7 @@ from engine.recent import Recent
 from engine.settings import apply, choose, restore
 
 PIXELS_AT_ONCE = 1_500_000
-_KEPT_PIXELS = 90_000_000
+_KEPT_PIXELS = 32_000_000
 CONDITIONS = DEVELOPMENT | HELD_OUT
 
 

@@ -5,6 +5,7 @@ from importlib.util import find_spec
 
 from cli.benchmarks import engine_rows, window_rows
 from cli.benchmarks.rows import Row
+from cli.benchmarks.scale_rows import scale
 from cli.benchmarks.study_rows import study
 from engine.errors import UserError
 from engine.progress import Progress
@@ -24,6 +25,7 @@ LONG: dict[str, Callable[[int], Iterator[Row]]] = {
     "camera": window_rows.camera,
     "photo": window_rows.photo_stream,
     "study": study,
+    "scale": scale,
     "endurance": window_rows.endurance,
 }
 _NEED_ONNX = ("sweep-ort", "threshold-edit")

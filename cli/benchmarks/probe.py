@@ -6,64 +6,31 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
-from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import psutil
-from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject
 
-from cli.scenes import open_scene
+from cli.benchmarks.driving import delay_of, open_window, stall
 from engine.live.session import Session
+from engine.methods import method_named
 from engine.parallel import leave_a_core
 from engine.progress import Wait
-from gui.launch import share_processor, start_qt
 from gui.live.tab import LiveTab
 from gui.screenshot import run_for
 from gui.study import StudyTab
 from gui.thresholds.tab import ThresholdsTab
-from gui.window import SIZE, Window
-
-_TICK = 0.005
-
-
-def _open(seed: str, model_name: str | None = None, **changes: str) -> Window:
-    start_qt()
-    model, scene = open_scene(None, model_name, "cpu")
-    window = Window(model, replace(scene, seed=int(seed), **changes))  # type: ignore[arg-type]
-    window.resize(SIZE)
-    window.show()
-    share_processor()
-    _until_result(window)
-    return window
-
-
-def _until_result(window: Window) -> None:
-    loop = QEventLoop()
-    window.runner.streamed.connect(loop.quit)
-    loop.exec()
-    window.repaint()
-
-
-def _stall(seconds: float, each_tick: Callable[[], object] = lambda: None) -> float:
-    """How late a steady timer is, in milliseconds, at the 99th percentile."""
-    times: list[float] = []
-    timer = QTimer(interval=int(1000 * _TICK), timerType=Qt.TimerType.PreciseTimer)
-    timer.timeout.connect(lambda: times.append(time.perf_counter()))
-    timer.timeout.connect(each_tick)
-    timer.start()
-    run_for(seconds)
-    timer.stop()
-    return float(1000 * (np.percentile(np.diff(times), 99) - _TICK))
 
 
 def start(seed: str) -> dict[str, float]:
-    _open(seed)
+    open_window(seed)
     return {}
 
 
 def stream(seed: str) -> dict[str, float]:
-    window = _open(seed)
+    window = open_window(seed)
     state, rates = window.state, np.zeros(2)
     leave_a_core(True)  # the same threads on both sides
     for _ in range(2):
@@ -82,10 +49,7 @@ def stream(seed: str) -> dict[str, float]:
         state.set_paused(False)
     delays = []
     for level in np.random.default_rng(int(seed)).permutation(np.arange(1, 100, 7)):
-        began = time.perf_counter()
-        window.controls.noise.slider.setValue(int(level))
-        _until_result(window)
-        delays.append(1000 * (time.perf_counter() - began))
+        delays.append(delay_of(window, partial(window.controls.noise.slider.setValue, int(level))))
         run_for(0.11)
     return {"window": rates[0], "headless": rates[1], "control": float(np.percentile(delays, 90))}
 
@@ -93,8 +57,8 @@ def stream(seed: str) -> dict[str, float]:
 def responsiveness(seed: str) -> dict[str, float]:
     from gui.figures import FiguresTab
 
-    window, process = _open(seed), psutil.Process()
-    found, memory = {"sweep": _stall(3)}, [process.memory_info().rss]
+    window, process = open_window(seed), psutil.Process()
+    found, memory = {"sweep": stall(3)}, [process.memory_info().rss]
     window.state.set_paused(True)
     run_for(0.3)
     used = time.process_time()
@@ -107,25 +71,37 @@ def responsiveness(seed: str) -> dict[str, float]:
     page = window.page
     assert isinstance(page, ThresholdsTab)
     editor = page.editor
-    found["drag"] = _stall(2, lambda: editor.drag(0.3 * np.sin(3 * time.perf_counter())))
+    found["drag"] = stall(2, lambda: editor.drag(0.3 * np.sin(3 * time.perf_counter())))
     found["memory"] = process.memory_info().rss / 1e6
     window.runner.tune()
-    found["tune"] = _stall(2, lambda: memory.append(process.memory_info().rss))
+    found["tune"] = stall(2, lambda: memory.append(process.memory_info().rss))
 
     window.state.update(tab="figures")
     page = window.page
     assert isinstance(page, FiguresTab)
     page.recompute.click()
-    found["figures"] = _stall(3, lambda: memory.append(process.memory_info().rss))
-    page.task.cancel()
+    found["figures"] = stall(3, lambda: memory.append(process.memory_info().rss))
+    while page.task.worker.busy:
+        stall(1, lambda: memory.append(process.memory_info().rss))
     window.state.update(tab="study")
     page = window.page
     assert isinstance(page, StudyTab)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as cache:
         page.start(None, Path(cache))
-        found["study"] = _stall(5)
+        found["study"] = stall(5)
         window.shut_down()
     return found | {"peak": max(memory) / 1e6}
+
+
+def folder(seed: str, path: str) -> dict[str, float]:
+    window = open_window(seed, preparation="raw")
+    opening = delay_of(window, partial(window.documents.open_path, Path(path)))
+    delays = [
+        delay_of(window, partial(window.state.set_method, method_named(name)))
+        for name in ("switch", "zero+bias", "adaptive") * 3
+    ]
+    found = {"open": opening, "control": float(np.median(delays)), "stall": stall(3)}
+    return found | {"memory": psutil.Process().memory_info().rss / 1e6}
 
 
 def camera(seed: str, model_name: str | None = None) -> dict[str, float]:
@@ -134,7 +110,7 @@ def camera(seed: str, model_name: str | None = None) -> dict[str, float]:
 
     device = StagedCamera(int(seed))
     cameras.open_camera = lambda index: device
-    window = _open(seed, model_name, source="camera")
+    window = open_window(seed, model_name, source="camera")
     window.controls.noise.slider.setValue(20)
     page, delays, painted = window.page, [], set()
     assert isinstance(page, LiveTab)
@@ -167,7 +143,7 @@ def camera(seed: str, model_name: str | None = None) -> dict[str, float]:
 
 
 def endurance(seed: str) -> dict[str, float]:
-    window, process = _open(seed), psutil.Process()
+    window, process = open_window(seed), psutil.Process()
     found: dict[str, float] = {}
     for when, minutes in (("early", 2), ("late", 28)):
         run_for(60 * minutes)
@@ -186,6 +162,7 @@ if __name__ == "__main__":
         start,
         stream,
         responsiveness,
+        folder,
         camera,
         endurance,
     ]

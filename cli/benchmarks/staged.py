@@ -1,11 +1,13 @@
 """Made-up inputs, so that the benchmark needs no files and no camera."""
 
 import time
+from itertools import cycle, islice
 from pathlib import Path
 
 import cv2
 import numpy as np
 from numpy.random import Generator
+from PIL import Image
 
 from engine.arrays import Picture
 from engine.mnist import bundled_validation
@@ -27,19 +29,21 @@ def _clutter(height: int, width: int, rng: Generator) -> Picture:
     return picture
 
 
-class StagedCamera:
-    """1080p at 30 frames a second: a sheet with four digits, held up in a cluttered room."""
+def _frames(seed: int) -> list[Picture]:
+    """1080p: a sheet with four digits, held up in a cluttered room."""
+    rng = seeded(seed, "camera")
+    room = _clutter(1080, 1920, rng)
+    room[250:850, 500:1450] = 225
+    digits = np.hstack(list(bundled_validation().images[rng.integers(2000, size=4)]))
+    room[420:644, 530:1426] -= (0.8 * resized(digits, 896, 224)).astype(np.uint8)[..., None]
+    return [
+        corrupt(np.roll(room, 2 * step, 1)[None], "gaussian", 0.015, rng)[0] for step in range(6)
+    ]
 
+
+class StagedCamera:
     def __init__(self, seed: int) -> None:
-        rng = seeded(seed, "camera")
-        room = _clutter(1080, 1920, rng)
-        room[250:850, 500:1450] = 225
-        digits = np.hstack(list(bundled_validation().images[rng.integers(2000, size=4)]))
-        room[420:644, 530:1426] -= (0.8 * resized(digits, 896, 224)).astype(np.uint8)[..., None]
-        self._frames = [
-            corrupt(np.roll(room, 2 * step, 1)[None], "gaussian", 0.015, rng)[0]
-            for step in range(6)
-        ]
+        self._frames = _frames(seed)
         self._due, self.sent = 0.0, 0
 
     def read(self) -> tuple[bool, Picture]:
@@ -50,6 +54,29 @@ class StagedCamera:
 
     def release(self) -> None:
         pass
+
+
+def write_digits(folder: Path, count: int, seed: int) -> None:
+    data = bundled_validation()
+    for number, row in enumerate(seeded(seed, "digits").integers(len(data), size=count)):
+        path = folder / str(data.labels[row]) / f"{number}.png"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(png_bytes(data.images[row]))
+
+
+def write_photos(folder: Path, count: int, seed: int) -> None:
+    folder.mkdir()
+    for number, frame in enumerate(islice(cycle(_frames(seed)), count)):
+        Image.fromarray(frame).save(folder / f"{number}.jpg", quality=90)
+
+
+def write_video(folder: Path, count: int, seed: int) -> None:
+    folder.mkdir()
+    codec = cv2.VideoWriter.fourcc(*"mp4v")
+    writer = cv2.VideoWriter(str(folder / "clip.mp4"), codec, _RATE, (1920, 1080))
+    for frame in islice(cycle(_frames(seed)), count):
+        writer.write(frame)
+    writer.release()
 
 
 def write_classes(folder: Path, classes: int, each: int, size: tuple[int, int], seed: int) -> None:
