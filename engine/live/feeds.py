@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
@@ -47,6 +48,9 @@ class Feed:
         """A camera's latest picture, even while the network is still busy with an earlier one."""
         return None
 
+    def rewind(self, seed: int) -> None:
+        """A collection starts from the top, so that a scene always gives the same numbers."""
+
     def rest(self) -> None:
         pass
 
@@ -65,6 +69,9 @@ class DatasetFeed(Feed):
         self._next = int(rows[-1]) + 1
         return self._data[rows]
 
+    def rewind(self, seed: int) -> None:
+        self._next = 0
+
 
 class StillFeed(Feed):
     def __init__(self, frame: Frame) -> None:
@@ -79,32 +86,33 @@ class FolderFeed(Feed):
 
     def __init__(self, folder: Path, model: Model, seed: int) -> None:
         paths = list_files(folder)
+        labels = [label_of(class_of(path, folder), model.labels) for path in paths]
+        self._folder, self._paths, self._labels = folder, paths, np.array(labels)
+        self.labelled = bool((self._labels != NO_LABEL).any())
+        self._broken: dict[int, str] = {}
+        self.rewind(seed)
+
+    def rewind(self, seed: int) -> None:
         # Shuffled, or the accuracy over time would trace the class folders one by one.
-        order = np.random.default_rng(seed).permutation(len(paths))
-        files = [
-            (paths[row], label_of(class_of(paths[row], folder), model.labels)) for row in order
-        ]
-        self._files = [file for file in files if file[1] != NO_LABEL] or files
-        self.labelled, self.size = self._files[0][1] != NO_LABEL, len(self._files)
-        self._folder, self._next = folder, 0
-        self._broken: list[str] = []
+        order = np.random.default_rng(seed).permutation(len(self._paths))
+        order = order[self._labels[order] != NO_LABEL] if self.labelled else order
+        self._rows, self.size = cycle(order), len(order)
 
     def take(self, batch: int) -> Frame | None:
-        if not self._files:
-            raise UserError(f"No image in {self._folder} can be read. {self._broken[0]}")
-        self._next %= len(self._files)
-        path, label = self._files[self._next]
+        if len(self._broken) == self.size:
+            first = next(iter(self._broken.values()))
+            raise UserError(f"No image in {self._folder} can be read. {first}")
+        row = next(row for row in self._rows if row not in self._broken)
         try:
-            picture = read_picture(path)
+            picture = read_picture(self._paths[row])
         except UserError as error:
-            self._broken.append(str(error))
-            del self._files[self._next]
+            self._broken[row] = str(error)
             return None
-        self._next += 1
-        return Frame(picture, label, path.name)
+        return Frame(picture, int(self._labels[row]), self._paths[row].name)
 
     def trouble(self) -> str | None:
-        return f"{len(self._broken)} file(s) skipped. {self._broken[-1]}" if self._broken else None
+        last = next(reversed(self._broken.values()), None)
+        return last and f"{len(self._broken)} file(s) skipped. {last}"
 
 
 class CameraFeed(Feed):

@@ -116,7 +116,10 @@ class Session:
 
     def _settle(self, scene: Scene, cues: Cues) -> Comparison:
         source = scene.source, scene.strokes, scene.pasted
-        if source != self._source:
+        # Reset also picks up files that were added to a folder, or mended.
+        if source != self._source or (
+            cues.resets != self._cues.resets and self._feed.is_collection
+        ):
             self._open(scene)
             self._source, self._held = source, None
             self._keyed.set(NO_LABEL)
@@ -136,8 +139,7 @@ class Session:
         current = self._comparison
         if current and compared == self._compared and current.label == self._keyed.label:
             return current
-        if self._feed.is_collection and current and current.frames:
-            self._open(scene)  # from the top, so that a scene always gives the same numbers
+        self._feed.rewind(scene.seed)
         self._compared = compared
         return self._restart(scene)
 

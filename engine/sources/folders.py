@@ -35,7 +35,7 @@ def list_files(folder: Path, suffixes: Collection[str] = IMAGE_SUFFIXES) -> list
 
 
 def class_of(path: Path, folder: Path) -> str | None:
-    parts = path.relative_to(folder).parts
+    parts = path.parts[len(folder.parts) :]
     return parts[0] if len(parts) > 1 else None
 
 

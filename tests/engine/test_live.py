@@ -93,6 +93,22 @@ def test_a_held_digit_stays_when_the_sheet_goes(session, tmp_path):
     assert last(session, scene, 8).status == "no digit in view"
 
 
+def test_a_folder_starts_from_the_top_after_a_change_and_reset_finds_new_files(
+    session, model, digits, tmp_path
+):
+    for row in range(12):
+        save(tmp_path / f"{digits.labels[row]}/{row}.png", digits.images[row])
+    scene = replace(SCENE, source=str(tmp_path), preparation="raw")
+    last(session, scene, 3)
+    changed, fresh = (
+        last(each, replace(scene, seed=4), 5) for each in (session, Session(model, real_time=False))
+    )
+    assert (changed.showcase.name, changed.scores) == (fresh.showcase.name, fresh.scores)
+    save(tmp_path / "0/new.png", digits.images[0])
+    last(session, scene, 1, resets=1)
+    assert session.feed.size == 13
+
+
 def test_a_broken_file_is_named_and_the_folder_goes_on(session, tmp_path):
     save(tmp_path / "3/good.png", sheet("3"))
     (tmp_path / "3/broken.png").write_bytes(b"\x89PNG")
