@@ -9,6 +9,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Qt, Signal
 
 from engine.errors import UserError
+from engine.memory import release_freed_memory
 from engine.progress import Progress, Wait
 
 
@@ -116,6 +117,8 @@ class Worker(QObject):
                 self.post(job, self._end, job, _raise, error)
             else:
                 self.post(job, self._end, job, job.done)
+            if not self._waiting:
+                release_freed_memory()
 
     def _run(self, job: Job) -> None:
         results = iter(job.run(_Reporter(self, job)))

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import chain
 from typing import Any
 
 import joblib
@@ -28,7 +29,7 @@ def open_workers(count: int | None, scheduler: str | None) -> Iterator[Runner]:
             )
             results = parallel(joblib.delayed(task)() for task in tasks)
             stack.callback(_abandon, results)
-            yield from results
+            yield from chain(results)  # so that only `_abandon` closes it
 
         yield run
 
