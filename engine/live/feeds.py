@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.arrays import Picture
+from engine.arrays import Ints, Picture
 from engine.errors import UserError
 from engine.evaluation import open_labelled
 from engine.mnist import Dataset, find_file
@@ -58,19 +58,23 @@ class Feed:
         pass
 
 
+def shuffled(count: int, seed: int) -> Ints:
+    """In their own order, the plots would trace class folders, or MNIST's easy and hard writers."""
+    return np.random.default_rng(seed).permutation(count)
+
+
 class DatasetFeed(Feed):
     is_collection = labelled = True
 
-    def __init__(self, data: Dataset) -> None:
-        self._data, self._next, self.size = data, 0, len(data)
-
-    def take(self, batch: int) -> Dataset:
-        rows = (self._next + np.arange(batch)) % len(self._data)
-        self._next = int(rows[-1]) + 1
-        return self._data[rows]
+    def __init__(self, data: Dataset, seed: int) -> None:
+        self._data, self.size = data, len(data)
+        self.rewind(seed)
 
     def rewind(self, seed: int) -> None:
-        self._next = 0
+        self._rows = cycle(shuffled(len(self._data), seed))
+
+    def take(self, batch: int) -> Dataset:
+        return self._data[np.fromiter(self._rows, int, batch)]
 
 
 class StillFeed(Feed):
@@ -93,8 +97,7 @@ class FolderFeed(Feed):
         self.rewind(seed)
 
     def rewind(self, seed: int) -> None:
-        # Shuffled, or the accuracy over time would trace the class folders one by one.
-        order = np.random.default_rng(seed).permutation(len(self._paths))
+        order = shuffled(len(self._paths), seed)
         order = order[self._labels[order] != NO_LABEL] if self.labelled else order
         self._rows, self.size = cycle(order), len(order)
 
@@ -153,7 +156,7 @@ class FrameByFrame(Feed):
 
 def open_feed(scene: Scene, model: Model, real_time: bool = True) -> Feed:
     if scene.source == TEST_SET:
-        return _dataset(model, None)
+        return _dataset(model, None, scene.seed)
     if scene.source == PAD:
         return StillFeed(Frame(draw_strokes(scene.strokes)))
     if scene.source == PASTED:
@@ -163,7 +166,7 @@ def open_feed(scene: Scene, model: Model, real_time: bool = True) -> Feed:
     path = Path(scene.source)
     if path.is_dir():
         if find_file(path, "t10k", "images"):
-            return _dataset(model, path)
+            return _dataset(model, path, scene.seed)
         return FolderFeed(path, model, scene.seed)
     if not is_video(path):
         return StillFeed(Frame(read_picture(path), name=path.name))
@@ -173,7 +176,7 @@ def open_feed(scene: Scene, model: Model, real_time: bool = True) -> Feed:
     return CameraFeed(camera.Camera(partial(PlayedVideo, path), path.name, has_sensor=False))
 
 
-def _dataset(model: Model, folder: Path | None) -> DatasetFeed:
+def _dataset(model: Model, folder: Path | None, seed: int) -> DatasetFeed:
     data = open_labelled(model, folder)
     assert isinstance(data, Dataset)
-    return DatasetFeed(data)
+    return DatasetFeed(data, seed)

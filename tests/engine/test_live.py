@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import pytest
 
+from engine.live.feeds import shuffled
 from engine.live.session import Cues, Session
 from engine.live.snapshot import Snapshot
 from engine.methods import method_named
@@ -34,7 +35,7 @@ def last(session, scene, steps, **cues):
 
 def test_live_scores_are_those_of_evaluate(session, model):
     snapshot = last(session, SCENE, 3)
-    seen = model.samples("test")[: session.tally.total]
+    seen = model.samples("test")[shuffled(10_000, SCENE.seed)[: session.tally.total]]
     assert snapshot.scores == pytest.approx(
         [accuracy(model, seen, name, ("gaussian", 0.7)) for name in ("adaptive", "mixed")]
     )
