@@ -58,9 +58,13 @@ def read_scene(path: Path) -> Scene:
         raise UserError(f"Cannot read {path}: {error.strerror}.") from error
     except ValidationError as error:
         problem = error.errors(include_url=False, include_input=False)[0]
-        raise damaged(path, f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}") from error
+        unknown = problem["type"] == "unexpected_keyword_argument"
+        cause = "there is no such field" if unknown else problem["msg"]
+        raise damaged(path, f"{'.'.join(map(str, problem['loc']))}: {cause}") from error
     except UnicodeDecodeError as error:
         raise damaged(path, "it is not Unicode text; save it as UTF-8") from error
+    except json.JSONDecodeError as error:
+        raise damaged(path, f"it is not valid JSON ({error})") from error
     except (ValueError, KeyError, TypeError, RecursionError) as error:
         raise damaged(path, error) from error
     return (

@@ -127,10 +127,10 @@ def test_a_mistyped_scene_is_usable_or_refused(tmp_path, model, field, value):
     ("content", "cause"),
     [
         (b'{"format": 2, "scene": {}}', "newer"),
-        (b'{"format": 1, "scene": {"nois', "damaged"),
+        (b'{"format": 1, "scene": {"nois', "not valid JSON.*line 1"),
         (b"[" * 100_000, "damaged"),
         (b" " * (9 << 20), "limit"),
-        (b'{"format": 1, "scene": {"sead": 1}}', "sead"),
+        (b'{"format": 1, "scene": {"sead": 1}}', "sead: there is no such field"),
     ],
     ids=["newer", "cut", "nested", "huge", "misspelt"],
 )
