@@ -17,6 +17,7 @@ from engine.arrays import Images
 GRID = 7
 _EDGE_BINS = 9
 _CHUNK_PIXELS = 200_000
+_COLOUR_CHUNK_PIXELS = 8_000_000
 # Keeps ratios and logarithms finite on a blank image; half an 8-bit step.
 _TINY = 0.002
 
@@ -32,6 +33,11 @@ class Features(NamedTuple):
 def describe(images: Images) -> Features:
     if images.ndim == 3:
         return _describe_grey(images)
+    pieces = np.array_split(images, min(len(images), 1 + images.size // _COLOUR_CHUNK_PIXELS))
+    return Features._make(map(torch.cat, zip(*map(_describe_colour, pieces))))
+
+
+def _describe_colour(images: Images) -> Features:
     # A scene's channels rise and fall together, so their difference shows mostly the noise.
     red, green, blue = (np.ascontiguousarray(images[..., channel]) for channel in range(3))
     darkest = np.minimum(np.minimum(red, green), blue)
