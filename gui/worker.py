@@ -1,6 +1,7 @@
 """Runs the engine on another thread, and hands its newest results to the window."""
 
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -11,6 +12,8 @@ from PySide6.QtCore import QObject, Qt, Signal
 from engine.errors import UserError
 from engine.memory import release_freed_memory
 from engine.progress import Progress, Wait
+
+_RELEASE_SECONDS = 10
 
 
 def _ignore(*values: object) -> None:
@@ -121,11 +124,14 @@ class Worker(QObject):
                 release_freed_memory()
 
     def _run(self, job: Job) -> None:
-        results = iter(job.run(_Reporter(self, job)))
+        results, released = iter(job.run(_Reporter(self, job))), time.monotonic()
         try:
             for result in results:
                 if not isinstance(result, Wait):
                     self.post(job, job.show, result)
+                if time.monotonic() - released > _RELEASE_SECONDS:
+                    release_freed_memory()
+                    released = time.monotonic()
                 self.rest(job, result.seconds if isinstance(result, Wait) else 0)
         finally:
             getattr(results, "close", _ignore)()

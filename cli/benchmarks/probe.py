@@ -146,10 +146,14 @@ def endurance(seed: str) -> dict[str, float]:
     window, process = open_window(seed), psutil.Process()
     found: dict[str, float] = {}
     for when, minutes in (("early", 2), ("late", 28)):
-        run_for(60 * minutes)
+        run_for(60 * (minutes - 1))
+        memory = []  # over a minute, since it swings from one batch to the next
+        for _ in range(60):
+            run_for(1)
+            memory.append(process.memory_info().rss / 1e6)
         files = process.num_handles() if sys.platform == "win32" else process.num_fds()
         found |= {
-            f"{when} memory": process.memory_info().rss / 1e6,
+            f"{when} memory": float(np.mean(memory)),
             f"{when} threads": process.num_threads(),
             f"{when} files": files,
         }

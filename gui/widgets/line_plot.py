@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,12 @@ def _faint(colour: str, alpha: int) -> QColor:
     shade = QColor(colour)
     shade.setAlpha(alpha)
     return shade
+
+
+@cache
+def _dot_style(colour: str) -> dict[str, object]:
+    """pyqtgraph draws and keeps a new dot for every new pen or brush object."""
+    return {"pen": pg.mkPen(None), "brush": pg.mkBrush(colour)}
 
 
 class LinePlot(Exportable):
@@ -101,8 +108,7 @@ class LinePlot(Exportable):
                 curve.x,
                 curve.y,
                 size=0.46 * self.fontMetrics().height(),
-                pen=None,
-                brush=curve.colour,
+                **_dot_style(curve.colour),
                 antialias=True,
             )
             if curve.low is not None and curve.high is not None:
