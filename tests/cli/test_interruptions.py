@@ -6,6 +6,7 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing, suppress
+from functools import partial
 
 import pytest
 from PIL import Image
@@ -22,7 +23,9 @@ FEW_LEVELS = [f"--levels={kind}=0.2" for kind in ("gaussian", "poisson", "salt-p
 
 def stop_partway(how, started, *arguments):
     """The signal goes to the workers too, as a terminal sends it."""
-    process = spawn(*arguments, start_new_session=True)
+    # A test run in the background would hand down its deafness to Ctrl-C.
+    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    process = spawn(*arguments, start_new_session=True, preexec_fn=listen)
     wait_for(started)
     os.killpg(process.pid, getattr(signal, how))
     done = finish(process)  # which waits for every worker, since they hold its output open
