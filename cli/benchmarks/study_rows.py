@@ -43,7 +43,7 @@ def study(seed: int) -> Iterator[Row]:
     looped: list[Floats] = []
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        write_classes(folder / "images", 3, 28, (200, 300), seed)
+        write_classes(folder / "images", 3, 14, (200, 300), seed)
 
         def ours() -> None:
             studies.extend(run_study(folder / "images", Options(seed=seed, cache=folder / "cache")))
