@@ -7,15 +7,15 @@ from pathlib import Path
 import numpy as np
 from torch import nn
 
-from engine.arrays import Floats, Picture
-from engine.errors import UserError
-from engine.methods import method_named
-from engine.model import Model
-from engine.modules import eight_bit, load_tuned, save_tuned, tune_module, wrap
-from engine.noise import Noise
+from engine.common.arrays import Floats, Picture
+from engine.common.errors import UserError
+from engine.measuring.readings import Sensor
+from engine.noise.injector import Noise
 from engine.pipeline import Framing, Pipeline
-from engine.readings import Sensor
-from engine.scene import fresh_scene
+from engine.scenes.scene import fresh_scene
+from engine.switching.methods import method_named
+from engine.switching.model import Model
+from engine.training.own_module import eight_bit, load_tuned, save_tuned, tune_module, wrap
 from engine.training.pretrained import PHOTO_LEVELS, Tuning
 
 __all__ = ["Switched", "UserError", "load", "tune"]

@@ -6,8 +6,8 @@ from typing import NoReturn
 
 import typer
 
-from cli import answers, bench, making, window
-from engine.errors import UserError
+from cli import bench, evaluate, figures, predict, study, train, tune, window
+from engine.common.errors import UserError
 
 app = typer.Typer(
     rich_markup_mode=None,
@@ -17,12 +17,12 @@ app = typer.Typer(
 )
 app.callback(invoke_without_command=True)(window.window)
 for command in (
-    answers.evaluate,
-    answers.predict,
-    making.figures,
-    making.train,
-    making.tune,
-    making.study,
+    evaluate.evaluate,
+    predict.predict,
+    figures.figures,
+    train.train,
+    tune.tune,
+    study.study,
     bench.bench,
 ):
     app.command()(command)

@@ -1,14 +1,15 @@
 """Options that several commands share."""
 
 import math
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Option
+from typer import Argument, Option
 
-from engine.errors import UserError
+from engine.common.errors import UserError
 
 if TYPE_CHECKING:
-    from engine.readings import Sensor
+    from engine.measuring.readings import Sensor
 
 MAX_SEED = 2**31 - 1
 
@@ -21,6 +22,7 @@ SceneSeed = Annotated[
         min=0, max=MAX_SEED, metavar="N", help="The same seed gives the same noise.  [default: 0]"
     ),
 ]
+Out = Annotated[Path, Argument(metavar="OUT", help="The folder to write to.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON array.")]
 ModelName = Annotated[
     str | None,
@@ -55,7 +57,7 @@ Workers = Annotated[
 
 
 def sensor_of(sensor: bool, reading: float | None) -> "Sensor | None":
-    from engine.readings import Sensor
+    from engine.measuring.readings import Sensor
 
     return Sensor(reading) if sensor or reading is not None else None
 

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
-from engine.progress import Progress
+from engine.common.progress import Progress
 
 
 class Bar(Progress):

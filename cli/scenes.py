@@ -5,13 +5,13 @@ from pathlib import Path
 
 from cli.options import kind_and_levels
 from cli.output import Bar
-from engine.errors import UserError
-from engine.loading import load_model
-from engine.model import Model
-from engine.noise import Noise
-from engine.preparation import Mode
-from engine.readings import Sensor
-from engine.scene import Scene, fresh_scene
+from engine.common.errors import UserError
+from engine.measuring.readings import Sensor
+from engine.noise.injector import Noise
+from engine.preparation.frames import Mode
+from engine.scenes.scene import Scene, fresh_scene
+from engine.storage.loading import load_model
+from engine.switching.model import Model
 
 
 def open_model(name: str | None, device: str) -> Model:
@@ -23,7 +23,7 @@ def open_scene(path: Path | None, model_name: str | None, device: str) -> tuple[
     if path is None:
         model = open_model(model_name, device)
         return model, fresh_scene(model)
-    from engine.scene_files import read_scene  # pydantic would slow every other start
+    from engine.scenes.files import read_scene  # pydantic would slow every other start
 
     scene = read_scene(path)
     model = open_model(model_name or scene.model, device)

@@ -9,7 +9,7 @@ from typing import Annotated
 from typer import Context, Option
 
 from cli import options
-from engine.errors import UserError
+from engine.common.errors import UserError
 
 
 def window(
@@ -62,9 +62,9 @@ def window(
         return
     # The engine comes first: on Windows, torch is reported to fail when it loads after Qt.
     from cli.scenes import open_scene, with_options
-    from engine.methods import method_named
-    from engine.noise import Noise
-    from engine.scene import TABS, TEST_SET
+    from engine.noise.injector import Noise
+    from engine.scenes.scene import TABS, TEST_SET
+    from engine.switching.methods import method_named
     from gui.launch import run_window
 
     loaded, shown = open_scene(scene, model, device)

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from engine.arrays import Floats, Images, Picture
-from engine.boxes import Box
-from engine.digits.preparations import DigitPreparation
-from engine.meter import WINDOW, Meter
-from engine.methods import Method
-from engine.model import Model
-from engine.noise import Injector, Noise
-from engine.preparation import Mode, Prepared, within
-from engine.readings import Readings, Sensor
-from engine.settings import Settings, apply, choose, restore
+from engine.common.arrays import Floats, Images, Picture
+from engine.common.boxes import Box
+from engine.measuring.meter import WINDOW, Meter
+from engine.measuring.readings import Readings, Sensor
+from engine.noise.injector import Injector, Noise
+from engine.preparation.digits.preparations import DigitPreparation
+from engine.preparation.frames import Mode, Prepared, within
+from engine.switching.methods import Method
+from engine.switching.model import Model
+from engine.switching.settings import Settings, apply, choose, restore
 
 
 class Answers(NamedTuple):

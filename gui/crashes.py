@@ -10,7 +10,7 @@ from types import TracebackType
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from engine.paths import USER
+from engine.common.paths import USER
 
 _LOG = logging.getLogger("biasswitch")
 

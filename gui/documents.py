@@ -9,14 +9,14 @@ from PySide6.QtCore import QMimeData, QObject, Signal
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QWidget
 
-from engine.loading import load_model
-from engine.model import Model
-from engine.opening import TOUR, is_model, open_scene
-from engine.progress import Progress
-from engine.scene import PASTED, Scene, fresh_scene
-from engine.scene_rules import with_source
+from engine.common.progress import Progress
+from engine.live.scene_loading import TOUR, is_model, open_scene
+from engine.scenes.rules import with_source
+from engine.scenes.scene import PASTED, Scene, fresh_scene
 from engine.sources.pictures import IMAGE_SUFFIXES, from_rgba, png_bytes
 from engine.sources.videos import VIDEO_SUFFIXES
+from engine.storage.loading import load_model
+from engine.switching.model import Model
 from gui import dialogs
 from gui.dialogs import Button
 from gui.exports import Exports
@@ -108,7 +108,7 @@ class Documents(QObject):
         scene, edits = self._state.scene, self._state.edits
 
         def write(progress: Progress) -> Iterator[Path]:
-            from engine.scene_files import write_scene
+            from engine.scenes.files import write_scene
 
             write_scene(path, scene)
             yield path

@@ -6,11 +6,11 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
-from engine.charts import Chart
-from engine.export import FORMATS, csv_bytes, export_chart
-from engine.files import write_atomically
+from engine.charts.export import FORMATS, csv_bytes, export_chart
+from engine.charts.panels import Chart
+from engine.common.files import write_atomically
+from engine.common.progress import Progress
 from engine.live.tally import COLUMNS, Tally
-from engine.progress import Progress
 from gui import dialogs
 from gui.state import State
 from gui.widgets.images import png_of

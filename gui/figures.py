@@ -5,13 +5,13 @@ from functools import partial
 
 from PySide6.QtWidgets import QListWidget, QWidget
 
-from engine.charts import Chart
-from engine.evaluation import own_test_set
+from engine.charts.panels import Chart
+from engine.common.progress import Progress
 from engine.figures.catalogue import FIGURES, compute
 from engine.figures.stored import stored_chart
-from engine.parallel import leave_a_core
-from engine.progress import Progress
-from engine.scoring import Scorer
+from engine.scoring.evaluation import own_test_set
+from engine.scoring.parallel import leave_a_core
+from engine.scoring.scorer import Scorer
 from gui.exports import Exports
 from gui.state import State
 from gui.widgets.basics import Choice, Line, Paragraph, button, column, row

@@ -7,13 +7,13 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from engine.errors import UserError
-from engine.files import require_writable_folder
-from engine.model import Model
-from engine.opening import check_whole
-from engine.parallel import leave_a_core
-from engine.paths import ASSETS
-from engine.scene import Scene
+from engine.common.errors import UserError
+from engine.common.files import require_writable_folder
+from engine.common.paths import ASSETS
+from engine.live.scene_loading import check_whole
+from engine.scenes.scene import Scene
+from engine.scoring.parallel import leave_a_core
+from engine.switching.model import Model
 
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication

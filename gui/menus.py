@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QKeySequence, QShortcut
 from PySide6.QtWidgets import QApplication, QMenu
 
-from engine.scene import TABS
+from engine.scenes.scene import TABS
 from engine.sources.folders import NO_LABEL
 from gui import dialogs
 from gui.widgets.exportable import Exportable

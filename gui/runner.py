@@ -6,17 +6,17 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from engine.arrays import Picture
+from engine.common.arrays import Picture
+from engine.common.progress import Progress
 from engine.live.session import Cues, Session
 from engine.live.snapshot import Snapshot
-from engine.model import Model
-from engine.parallel import leave_a_core
-from engine.progress import Progress
-from engine.scene import PAD, TEST_SET, Scene
-from engine.scene_rules import with_source
+from engine.scenes.rules import with_source
+from engine.scenes.scene import PAD, TEST_SET, Scene
+from engine.scoring.parallel import leave_a_core
 from engine.sources.camera import ask_permission
-from engine.thresholds.view import Focus, View
-from engine.thresholds.workbench import Workbench
+from engine.switching.model import Model
+from engine.thresholds.session import ThresholdsSession
+from engine.thresholds.snapshot import Focus, ThresholdsSnapshot
 from gui.state import State
 from gui.worker import Job, Worker
 
@@ -33,9 +33,9 @@ class Runner(QObject):
         self._state, self._repeatable = state, repeatable
         self.worker = Worker(self)
         self.session = Session(state.model, real_time=not repeatable)
-        self._workbench = Workbench(self.session)
+        self._thresholds = ThresholdsSession(self.session)
         self.snapshot: Snapshot | None = None
-        self.view: View | None = None
+        self.view: ThresholdsSnapshot | None = None
         self.tuning = False
         # What the Live tab's last result belongs to.
         self._shown: tuple[Scene, Cues] | None = None
@@ -92,13 +92,13 @@ class Runner(QObject):
         self, model: Model, scene: Scene, focus: Focus, moving: bool, steps: int, progress: Progress
     ) -> Iterator[object]:
         self._use(model)
-        return self._workbench.stream(scene, focus, moving, steps)
+        return self._thresholds.stream(scene, focus, moving, steps)
 
     def _tune(
         self, model: Model, scene: Scene, focus: Focus, progress: Progress
     ) -> Iterator[object]:
         self._use(model)
-        return self._workbench.tune(scene, focus)
+        return self._thresholds.tune(scene, focus)
 
     def _use(self, model: Model) -> None:
         """On the worker's thread, where the old model's job has ended by now."""
@@ -106,7 +106,7 @@ class Runner(QObject):
         if self.session.model is not model:
             self.session.close()
             self.session = Session(model, real_time=not self._repeatable)
-            self._workbench = Workbench(self.session)
+            self._thresholds = ThresholdsSession(self.session)
 
     def _show_snapshot(self, cues: Cues, snapshot: Snapshot) -> None:
         self._follow_sweep(snapshot.scene.level)
@@ -114,12 +114,12 @@ class Runner(QObject):
         self._shown = snapshot.scene, cues
         self.streamed.emit(snapshot)
 
-    def _show_view(self, view: View) -> None:
+    def _show_view(self, view: ThresholdsSnapshot) -> None:
         self._follow_sweep(view.level)
         self.view, self._shown = view, None
         self.inspected.emit(view)
 
-    def _show_tuned(self, view: View) -> None:
+    def _show_tuned(self, view: ThresholdsSnapshot) -> None:
         self._state.follow(self._state.scene.with_edits(self._state.model, view.edits))
         self._show_view(view)
 

@@ -5,10 +5,10 @@ from pathlib import Path
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
-from engine.errors import UserError
-from engine.files import write_atomically
-from engine.model import Model
-from engine.scene import Scene
+from engine.common.errors import UserError
+from engine.common.files import write_atomically
+from engine.scenes.scene import Scene
+from engine.switching.model import Model
 from gui.widgets.images import png_of
 from gui.window import SIZE, Window
 

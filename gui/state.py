@@ -5,13 +5,13 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from engine.errors import UserError
+from engine.common.errors import UserError
 from engine.live.session import Cues
-from engine.methods import Method
-from engine.model import Model
-from engine.scene import Scene
+from engine.scenes.scene import Scene
+from engine.switching.methods import Method
+from engine.switching.model import Model
 from engine.thresholds.edits import Edits, History
-from engine.thresholds.view import Focus
+from engine.thresholds.snapshot import Focus
 
 
 class State(QObject):

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QPlainTextEdit, QStackedWidget, QTabWidget, QWidget
 
-from engine.charts import Heatmap, Pictures
-from engine.progress import Progress
+from engine.charts.panels import Heatmap, Pictures
+from engine.common.progress import Progress
 from gui import dialogs
 from gui.exports import Exports
 from gui.state import State

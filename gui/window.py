@@ -7,9 +7,9 @@ from PySide6.QtCore import QSettings, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QFont, QIcon
 from PySide6.QtWidgets import QMainWindow, QProgressBar, QTabWidget, QWidget
 
-from engine.model import Model
-from engine.paths import ASSETS, USER
-from engine.scene import TABS, Scene
+from engine.common.paths import ASSETS, USER
+from engine.scenes.scene import TABS, Scene
+from engine.switching.model import Model
 from gui.controls.panel import Controls
 from gui.documents import Documents
 from gui.exports import Exports

@@ -9,9 +9,9 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from engine.errors import UserError
-from engine.memory import release_freed_memory
-from engine.progress import Progress, Wait
+from engine.common.errors import UserError
+from engine.common.memory import release_freed_memory
+from engine.common.progress import Progress, Wait
 
 _RELEASE_SECONDS = 10
 

@@ -11,14 +11,14 @@ import torch
 import transformers
 from torch import nn
 
-from engine.arrays import Images, Ints
-from engine.evaluation import as_dataset, open_labelled
-from engine.loading import load_model
-from engine.methods import method_named
-from engine.noise import Injector, Noise
+from engine.common.arrays import Images, Ints
+from engine.common.progress import SILENT
+from engine.networks.wrapped import WrappedNetwork
+from engine.noise.injector import Injector, Noise
 from engine.pipeline import Framing, Pipeline
-from engine.progress import SILENT
-from engine.wrapped import WrappedNetwork
+from engine.scoring.evaluation import as_dataset, open_labelled
+from engine.storage.loading import load_model
+from engine.switching.methods import method_named
 
 NAME = "microsoft/resnet-18"
 ADAPTATION_PHOTOS = 64

@@ -7,13 +7,13 @@ from dataclasses import replace
 import numpy as np
 from PIL import Image
 
-from engine.charts import Chart
-from engine.drawing import render
+from engine.charts.drawing import render
+from engine.charts.panels import Chart
+from engine.common.paths import ASSETS
 from engine.figures.stored import stored_chart
-from engine.loading import load_model
-from engine.opening import TOUR, open_scene
-from engine.paths import ASSETS
-from engine.scene import fresh_scene
+from engine.live.scene_loading import TOUR, open_scene
+from engine.scenes.scene import fresh_scene
+from engine.storage.loading import load_model
 from gui.launch import start_qt
 
 FOLDER = ASSETS.parent / "docs" / "pictures"

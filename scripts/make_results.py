@@ -9,9 +9,9 @@ import sys
 from engine.figures.catalogue import FIGURES
 from engine.figures.curves import presets
 from engine.figures.stored import store_chart, store_curves
-from engine.loading import load_model
-from engine.mnist import bundled_test
-from engine.scoring import Scorer
+from engine.scoring.scorer import Scorer
+from engine.sources.mnist import bundled_test
+from engine.storage.loading import load_model
 
 IN_EVERY_KIND = ("adaptive", "switch", "mixed", "mixed-all", "zero")
 IN_OWN_KIND = {

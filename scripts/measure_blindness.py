@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from engine.evaluation import evaluate
-from engine.loading import load_model
-from engine.methods import method_named
-from engine.mnist import Dataset, bundled_test
-from engine.noise import Noise
+from engine.measuring.readings import Sensor
+from engine.noise.injector import Noise
 from engine.pipeline import Pipeline
-from engine.readings import Sensor
+from engine.scoring.evaluation import evaluate
+from engine.sources.mnist import Dataset, bundled_test
+from engine.storage.loading import load_model
+from engine.switching.methods import method_named
 
 
 def main() -> None:

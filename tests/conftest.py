@@ -8,8 +8,8 @@ os.environ["QT_QPA_PLATFORM"] = "offscreen"
 # On a busy machine, threads that spin while they wait make torch many times slower.
 os.environ["OMP_WAIT_POLICY"] = "passive"
 
-from engine.loading import load_model
-from engine.mnist import bundled_validation
+from engine.sources.mnist import bundled_validation
+from engine.storage.loading import load_model
 from tests import helpers
 
 settings.register_profile(

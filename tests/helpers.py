@@ -15,11 +15,11 @@ import pytest
 from PIL import Image
 
 from cli.app import main
-from engine.evaluation import evaluate
-from engine.methods import method_named
-from engine.mnist import bundled_validation
-from engine.noise import Noise
+from engine.noise.injector import Noise
+from engine.scoring.evaluation import evaluate
+from engine.sources.mnist import bundled_validation
 from engine.sources.videos import PlayedVideo
+from engine.switching.methods import method_named
 
 ROOT = Path(__file__).parents[1]
 AWKWARD_NAMES = ("=1+1", "<i>x" if sys.platform != "win32" else "&lt;x", "é图 $a$")

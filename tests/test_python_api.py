@@ -7,7 +7,7 @@ from torch import nn
 
 import biasswitch
 from cli.benchmarks.baselines import sequential
-from engine.noise import Injector, Noise
+from engine.noise.injector import Injector, Noise
 
 GREY = {"size": 28, "mean": [0], "std": [1]}
 

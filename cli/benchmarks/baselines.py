@@ -9,10 +9,10 @@ import torch
 from torch import Tensor, nn
 
 from cli.benchmarks.rows import race
-from engine.arrays import Floats, Images
-from engine.lenet import SWITCHED_LAYERS
-from engine.model import Model
-from engine.settings import Settings
+from engine.common.arrays import Floats, Images
+from engine.networks.lenet import SWITCHED_LAYERS
+from engine.switching.model import Model
+from engine.switching.settings import Settings
 
 Forward = Callable[[Floats], Floats]
 _LAYERS = {"conv1": "0", "conv2": "3", "hidden": "7", "output": "9"}

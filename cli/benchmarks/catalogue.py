@@ -7,8 +7,8 @@ from cli.benchmarks import engine_rows, window_rows
 from cli.benchmarks.rows import Row
 from cli.benchmarks.scale_rows import scale
 from cli.benchmarks.study_rows import study
-from engine.errors import UserError
-from engine.progress import Progress
+from engine.common.errors import UserError
+from engine.common.progress import Progress
 
 SHORT: dict[str, Callable[[int], Iterator[Row]]] = {
     "evaluate": engine_rows.one_level,

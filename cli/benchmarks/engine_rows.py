@@ -11,17 +11,17 @@ from torch import Tensor
 from cli.benchmarks import baselines
 from cli.benchmarks.baselines import Forward, best_batch, in_batches, pixels_of, with_setting
 from cli.benchmarks.rows import Row, race, require_same
-from engine.evaluation import evaluate
 from engine.figures.cost import rising_levels
 from engine.live.session import BATCH
-from engine.loading import load_model
-from engine.methods import method_named, switched
-from engine.mnist import bundled_test, bundled_validation
-from engine.noise import Injector, Noise
+from engine.measuring.readings import Readings
+from engine.noise.injector import Injector, Noise
 from engine.pipeline import Pipeline
-from engine.readings import Readings
-from engine.settings import apply, choose
-from engine.thresholds.rescoring import rescorer, with_offsets
+from engine.scoring.evaluation import evaluate
+from engine.scoring.rescoring import rescorer, with_offsets
+from engine.sources.mnist import bundled_test, bundled_validation
+from engine.storage.loading import load_model
+from engine.switching.methods import method_named, switched
+from engine.switching.settings import apply, choose
 from engine.thresholds.samples import SAMPLE_SIZE
 
 _PLAIN, _ONNX = "plain PyTorch", "ONNX Runtime"

@@ -14,10 +14,10 @@ import psutil
 from PySide6.QtCore import QEvent, QObject
 
 from cli.benchmarks.driving import delay_of, open_window, stall
+from engine.common.progress import Wait
 from engine.live.session import Session
-from engine.methods import method_named
-from engine.parallel import leave_a_core
-from engine.progress import Wait
+from engine.scoring.parallel import leave_a_core
+from engine.switching.methods import method_named
 from gui.live.tab import LiveTab
 from gui.screenshot import run_for
 from gui.study import StudyTab

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine.errors import UserError
+from engine.common.errors import UserError
 
 
 class Row(NamedTuple):

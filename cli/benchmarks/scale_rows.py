@@ -14,8 +14,8 @@ import psutil
 from cli.benchmarks import staged
 from cli.benchmarks.rows import Row
 from cli.benchmarks.window_rows import probe
-from engine.errors import UserError
-from engine.paths import ASSETS
+from engine.common.errors import UserError
+from engine.common.paths import ASSETS
 
 FACTOR = 10
 _FOLDER_FILES = 5000

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.random import Generator
 from PIL import Image
 
-from engine.arrays import Picture
-from engine.mnist import bundled_validation
-from engine.noise import corrupt, seeded
-from engine.noise_kinds import smooth_field
+from engine.common.arrays import Picture
+from engine.noise.injector import corrupt, seeded
+from engine.noise.kinds import smooth_field
+from engine.sources.mnist import bundled_validation
 from engine.sources.pictures import png_bytes, resized
 
 _RATE = 30

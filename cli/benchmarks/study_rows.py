@@ -8,7 +8,7 @@ import numpy as np
 
 from cli.benchmarks.rows import Row, race, require_same
 from cli.benchmarks.staged import write_classes
-from engine.arrays import Floats
+from engine.common.arrays import Floats
 from engine.study.classifier import fit, weighted_f1
 from engine.study.protocol import DESCRIPTORS
 from engine.study.run import Options, Study, run_study

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from functools import partial
 
 from cli.benchmarks.rows import Row, race
-from engine.errors import UserError
-from engine.paths import ASSETS
+from engine.common.errors import UserError
+from engine.common.paths import ASSETS
 
 _BUDGET = "the budget"
 

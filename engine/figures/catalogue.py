@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from engine.charts import Chart
-from engine.errors import MissingPart, UserError
-from engine.figures import arguments, beyond, cost, paper
+from engine.charts.panels import Chart
+from engine.common.errors import MissingPart, UserError
+from engine.common.progress import Progress
+from engine.figures import adaptive_figures, cost, paper_claims, paper_figures
 from engine.figures.stored import stored_chart
-from engine.progress import Progress
-from engine.scoring import Scorer
+from engine.scoring.scorer import Scorer
 
 
 class Figure(NamedTuple):
@@ -18,25 +18,25 @@ class Figure(NamedTuple):
 
 
 FIGURES = {
-    "fig05": Figure("Gaussian noise samples", paper.fig05),
-    "fig06": Figure("Background samples", paper.fig06),
-    "fig07": Figure("The four base networks", paper.fig07),
-    "fig08": Figure("zero, one layer of biases", paper.fig08),
-    "fig09": Figure("zero, two layers of biases", paper.fig09),
-    "fig10": Figure("max with biases", paper.fig10),
-    "fig11": Figure("All together", paper.fig11),
-    "fig12": Figure("Camouflage training", paper.fig12),
-    "fig13": Figure("Reversal and biases", paper.fig13),
-    "fig14": Figure("Denoising autoencoders", paper.fig14),
+    "fig05": Figure("Gaussian noise samples", paper_figures.fig05),
+    "fig06": Figure("Background samples", paper_figures.fig06),
+    "fig07": Figure("The four base networks", paper_figures.fig07),
+    "fig08": Figure("zero, one layer of biases", paper_figures.fig08),
+    "fig09": Figure("zero, two layers of biases", paper_figures.fig09),
+    "fig10": Figure("max with biases", paper_figures.fig10),
+    "fig11": Figure("All together", paper_figures.fig11),
+    "fig12": Figure("Camouflage training", paper_figures.fig12),
+    "fig13": Figure("Reversal and biases", paper_figures.fig13),
+    "fig14": Figure("Denoising autoencoders", paper_figures.fig14),
     "cost": Figure("Bytes, time and operations", cost.cost),
-    "interpolation": Figure("Between and past table rows", arguments.interpolation),
-    "mismatch": Figure("A sensor that is wrong", arguments.mismatch),
-    "heaviside": Figure("Steeper activations", arguments.heaviside),
-    "theory": Figure("Eq. 5 against tuning", arguments.theory),
-    "gaussian": Figure("adaptive against mixed", beyond.gaussian),
-    "kinds": Figure("Every kind of noise", beyond.kinds),
-    "conditions": Figure("Conditions kept out of training", beyond.conditions),
-    "ablation": Figure("What each part adds", beyond.ablation),
+    "interpolation": Figure("Between and past table rows", paper_claims.interpolation),
+    "mismatch": Figure("A sensor that is wrong", paper_claims.mismatch),
+    "heaviside": Figure("Steeper activations", paper_claims.heaviside),
+    "theory": Figure("Eq. 5 against tuning", paper_claims.theory),
+    "gaussian": Figure("adaptive against mixed", adaptive_figures.gaussian),
+    "kinds": Figure("Every kind of noise", adaptive_figures.kinds),
+    "conditions": Figure("Conditions kept out of training", adaptive_figures.conditions),
+    "ablation": Figure("What each part adds", adaptive_figures.ablation),
 }
 
 

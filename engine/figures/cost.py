@@ -7,17 +7,17 @@ from dataclasses import replace
 import numpy as np
 from torch import Tensor
 
-from engine import autoencoder
-from engine.charts import Bars, Chart
+from engine.charts.panels import Bars, Chart
 from engine.figures.curves import require
-from engine.filters import DENOISERS, Filters
-from engine.methods import PRESETS, Method, colour_of
-from engine.mnist import SIDE
-from engine.model import Model
-from engine.noise import CLEAN
-from engine.readings import Readings
-from engine.scoring import Scorer
-from engine.settings import choose
+from engine.measuring.readings import Readings
+from engine.networks import autoencoder
+from engine.networks.filters import DENOISERS, Filters
+from engine.noise.injector import CLEAN
+from engine.scoring.scorer import Scorer
+from engine.sources.mnist import SIDE
+from engine.switching.methods import PRESETS, Method, colour_of
+from engine.switching.model import Model
+from engine.switching.settings import choose
 
 # How many places each layer's weights are applied at.
 _PLACES = {"conv1": 24 * 24, "conv2": 8 * 8, "hidden": 1, "output": 1}

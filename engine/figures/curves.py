@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.arrays import Flags, Floats
-from engine.charts import Band, Chart, Curve, Lines, Panel, accuracy_range
-from engine.errors import MissingPart
-from engine.methods import colour_of, method_named
-from engine.noise import Noise
-from engine.scoring import Scorer, Trial
-from engine.statistics import lead, positive_ranges, wilson
+from engine.charts.panels import Band, Chart, Curve, Lines, Panel, accuracy_range
+from engine.common.arrays import Flags, Floats
+from engine.common.errors import MissingPart
+from engine.common.statistics import lead, positive_ranges, wilson
+from engine.noise.injector import Noise
+from engine.scoring.scorer import Scorer, Trial
+from engine.switching.methods import colour_of, method_named
 
 # By name, which images were right: (level, image).
 Results = Mapping[str, Flags]

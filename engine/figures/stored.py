@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from engine import charts
-from engine.arrays import Flags
-from engine.charts import Chart
-from engine.files import write_atomically
-from engine.paths import ASSETS
+from engine.charts import panels
+from engine.charts.panels import Chart
+from engine.common.arrays import Flags
+from engine.common.files import write_atomically
+from engine.common.paths import ASSETS
 
 FOLDER = ASSETS / "results"
 _CURVES = FOLDER / "curves.npz"
@@ -41,7 +41,7 @@ def stored_chart(name: str) -> Chart:
         return (
             np.array(value["array"])
             if "array" in value
-            else getattr(charts, value.pop("type"))(**value)
+            else getattr(panels, value.pop("type"))(**value)
         )
 
     chart: Chart = json.loads((FOLDER / f"{name}.json").read_bytes(), object_hook=typed)

@@ -5,18 +5,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.arrays import Images, Ints
+from engine.common.arrays import Images, Ints
 from engine.live.feeds import Frame
 from engine.live.labelling import KeyedLabel
 from engine.live.showcase import STRIP_LENGTH, Showcase, Tile, showcase, tile
 from engine.live.status import describe_setting
 from engine.live.tally import Tally
-from engine.mnist import Dataset
-from engine.model import Model
 from engine.pipeline import Framing, Outcome, Pipeline
-from engine.preparation import Prepared
-from engine.scene import Scene
+from engine.preparation.frames import Prepared
+from engine.scenes.scene import Scene
 from engine.sources.folders import NO_LABEL
+from engine.sources.mnist import Dataset
+from engine.switching.model import Model
 
 # A frame's most prominent input gets fresh noise until it has filled this many pixels.
 DRAW_PIXELS = 8 * 28 * 28

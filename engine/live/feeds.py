@@ -10,17 +10,17 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.arrays import Ints, Picture
-from engine.errors import UserError
-from engine.evaluation import open_labelled
-from engine.mnist import Dataset, find_file
-from engine.model import Model
-from engine.scene import PAD, PASTED, TEST_SET, Scene
+from engine.common.arrays import Ints, Picture
+from engine.common.errors import UserError
+from engine.scenes.scene import PAD, PASTED, TEST_SET, Scene
+from engine.scoring.evaluation import open_labelled
 from engine.sources import camera
 from engine.sources.folders import NO_LABEL, class_of, label_of, list_files
+from engine.sources.mnist import Dataset, find_file
 from engine.sources.pad import draw_strokes
 from engine.sources.pictures import decode_picture, read_picture
 from engine.sources.videos import PlayedVideo, is_video, open_video, read_video
+from engine.switching.model import Model
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Flags, Floats
-from engine.charts import GREY, Curve, Lines, Mark, accuracy_range
+from engine.charts.panels import GREY, Curve, Lines, Mark, accuracy_range
+from engine.common.arrays import Flags, Floats
+from engine.common.statistics import paired, wilson
 from engine.figures.curves import accuracy_curve, baseline_wins, lead_curve
 from engine.live.tally import BASELINE, Counts, Tally
-from engine.methods import colour_of
-from engine.model import Model
-from engine.scene import Scene
-from engine.statistics import paired, wilson
+from engine.scenes.scene import Scene
+from engine.switching.methods import colour_of
+from engine.switching.model import Model
 
 SECONDS_SHOWN = 30
 

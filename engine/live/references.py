@@ -6,12 +6,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.arrays import Flags
+from engine.common.arrays import Flags
 from engine.figures.stored import stored_curve
-from engine.methods import Method
-from engine.model import Model
 from engine.pipeline import Pipeline
-from engine.scene import Scene
+from engine.scenes.scene import Scene
+from engine.switching.methods import Method
+from engine.switching.model import Model
 
 MAX_IMAGES = 2000
 _PIECE = 256

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count
 
+from engine.common.progress import Wait
 from engine.live.comparison import Comparison
 from engine.live.feeds import CameraFeed, Feed, Frame, StillFeed, open_feed
 from engine.live.labelling import KeyedLabel
@@ -13,11 +14,10 @@ from engine.live.references import References
 from engine.live.snapshot import Snapshot, take_snapshot
 from engine.live.sweep import Sweep
 from engine.live.tally import TICK, Tally
-from engine.mnist import Dataset
-from engine.model import Model
-from engine.progress import Wait
-from engine.scene import Scene
+from engine.scenes.scene import Scene
 from engine.sources.folders import NO_LABEL
+from engine.sources.mnist import Dataset
+from engine.switching.model import Model
 
 BATCH = 128
 FIRST_BATCH = 32  # small, so that a change shows at once

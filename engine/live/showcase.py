@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Picture
-from engine.boxes import Box
-from engine.model import Model
+from engine.common.arrays import Picture
+from engine.common.boxes import Box
 from engine.pipeline import Outcome
-from engine.prediction import text_of
-from engine.preparation import Prepared
+from engine.preparation.frames import Prepared
+from engine.scoring.prediction import text_of
 from engine.sources.folders import NO_LABEL
+from engine.switching.model import Model
 
 STRIP_LENGTH = 32
 

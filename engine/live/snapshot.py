@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, replace
 
-from engine.arrays import Flags
+from engine.common.arrays import Flags
 from engine.live.comparison import Comparison
 from engine.live.feeds import Feed
 from engine.live.plots import Plots, live_plots
 from engine.live.showcase import Showcase, Tile
-from engine.scene import Scene
+from engine.scenes.scene import Scene
 from engine.sources.folders import NO_LABEL
 
 

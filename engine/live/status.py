@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from engine.model import Model
-from engine.noise import Noise
-from engine.readings import NO_ANCHOR
-from engine.scene import Scene
-from engine.settings import Settings
+from engine.measuring.readings import NO_ANCHOR
+from engine.noise.injector import Noise
+from engine.scenes.scene import Scene
+from engine.switching.model import Model
+from engine.switching.settings import Settings
 
 
 def describe_setting(

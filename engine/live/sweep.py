@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from engine.model import Model
-from engine.scene import Scene
+from engine.scenes.scene import Scene
+from engine.switching.model import Model
 
 STOPS = 21
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from engine.arrays import Flags, Floats
+from engine.common.arrays import Flags, Floats
 
 TICK = 0.25
 # A slow source gets longer ticks, so that each holds enough answers to plot.

@@ -12,8 +12,8 @@ import cv2
 import numpy as np
 from cv2.typing import MatLike
 
-from engine.arrays import Picture
-from engine.errors import UserError
+from engine.common.arrays import Picture
+from engine.common.errors import UserError
 from engine.sources.videos import as_picture
 
 SILENCE_LIMIT = 1.5

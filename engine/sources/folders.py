@@ -7,7 +7,7 @@ from collections.abc import Collection
 from functools import lru_cache
 from pathlib import Path
 
-from engine.errors import UserError
+from engine.common.errors import UserError
 from engine.sources.pictures import IMAGE_SUFFIXES
 
 MAX_FILES = 2_000_000

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from engine.errors import UserError
+from engine.common.errors import UserError
 from engine.sources.folders import NO_LABEL, class_of, label_of, list_files
 
 

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from engine.arrays import Picture
+from engine.common.arrays import Picture
 
 # Points as (x, y), each from 0 to 1.
 Stroke = tuple[tuple[float, float], ...]

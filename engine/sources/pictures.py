@@ -9,8 +9,8 @@ import numpy as np
 import pillow_heif
 from PIL import Image, ImageOps, UnidentifiedImageError
 
-from engine.arrays import Picture
-from engine.errors import UserError
+from engine.common.arrays import Picture
+from engine.common.errors import UserError
 
 MAX_PIXELS = 256_000_000
 # Frames are worked on at no more than this size, which is half of 1080p.

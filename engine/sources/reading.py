@@ -8,8 +8,8 @@ from typing import TypeVar
 
 import torch
 
-from engine.arrays import Picture
-from engine.errors import UserError
+from engine.common.arrays import Picture
+from engine.common.errors import UserError
 from engine.sources.pictures import read_picture
 
 Item = TypeVar("Item")

@@ -9,8 +9,8 @@ import cv2
 import numpy as np
 from cv2.typing import MatLike
 
-from engine.arrays import Picture
-from engine.errors import UserError
+from engine.common.arrays import Picture
+from engine.common.errors import UserError
 from engine.sources.pictures import working_size
 
 VIDEO_SUFFIXES = frozenset(

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.errors import UserError
-from engine.files import require_writable_folder
+from engine.common.arrays import Floats
+from engine.common.errors import UserError
+from engine.common.files import require_writable_folder
 
 
 def key_of(*parts: object) -> str:

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from engine.arrays import Images
-from engine.charts import Chart, Curve, Heatmap, Lines, Panel, Pictures, confusion
-from engine.preparation import in_colour
+from engine.charts.panels import Chart, Curve, Heatmap, Lines, Panel, Pictures, confusion
+from engine.common.arrays import Images
+from engine.preparation.frames import in_colour
 from engine.sources.pictures import resized
 from engine.study.protocol import PAPER_LEVELS, RESTORERS
 from engine.study.run import Study

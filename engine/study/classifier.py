@@ -9,7 +9,7 @@ from sklearn.metrics import f1_score
 from sklearn.model_selection import StratifiedKFold
 from sklearn.svm import LinearSVC
 
-from engine.arrays import Floats, Ints
+from engine.common.arrays import Floats, Ints
 
 PENALTIES = (1, 10, 100, 1000)
 FOLDS = 5

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.charts import Chart, Heatmap, Pictures
-from engine.model import Model
-from engine.progress import Progress
+from engine.charts.panels import Chart, Heatmap, Pictures
+from engine.common.progress import Progress
 from engine.study import charts
 from engine.study.networks import NetworkDescriptors
 from engine.study.report import file_names, report, write_study
 from engine.study.run import Options, Study, run_study
+from engine.switching.model import Model
 
 
 class Display:

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from engine.arrays import Floats, Picture
-from engine.methods import method_named
-from engine.model import Model
-from engine.parts import fingerprint
+from engine.common.arrays import Floats, Picture
 from engine.pipeline import Framing, Pipeline
+from engine.storage.parts import fingerprint
+from engine.switching.methods import method_named
+from engine.switching.model import Model
 
 
 class NetworkDescriptors:

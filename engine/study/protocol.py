@@ -12,11 +12,11 @@ import numpy as np
 from skimage.feature import hog, local_binary_pattern
 from skimage.metrics import peak_signal_noise_ratio, structural_similarity
 
-from engine.arrays import Floats, Picture
-from engine.errors import UserError
-from engine.filters import SMALL_SIDE, Filters
-from engine.noise import Noise, check_noise, corrupt, seeded
-from engine.preparation import in_colour
+from engine.common.arrays import Floats, Picture
+from engine.common.errors import UserError
+from engine.networks.filters import SMALL_SIDE, Filters
+from engine.noise.injector import Noise, check_noise, corrupt, seeded
+from engine.preparation.frames import in_colour
 from engine.sources.pictures import grey, resized
 
 PAPER_LEVELS = {

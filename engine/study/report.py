@@ -4,10 +4,10 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.charts import Chart
-from engine.export import FORMATS, csv_bytes, export_chart
-from engine.files import require_writable_folder, write_atomically
-from engine.progress import SILENT, Progress
+from engine.charts.export import FORMATS, csv_bytes, export_chart
+from engine.charts.panels import Chart
+from engine.common.files import require_writable_folder, write_atomically
+from engine.common.progress import SILENT, Progress
 from engine.study import charts
 from engine.study.protocol import PAPER_LEVELS
 from engine.study.run import Study

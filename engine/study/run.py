@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
-from engine.paths import USER
-from engine.progress import SILENT, Progress
+from engine.common.arrays import Floats, Ints
+from engine.common.paths import USER
+from engine.common.progress import SILENT, Progress
 from engine.study.cache import key_of, open_cache
 from engine.study.classifier import REVISION, fit, weighted_f1
 from engine.study.protocol import QUALITY, Protocol, versions_for

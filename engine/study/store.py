@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.progress import Progress
+from engine.common.arrays import Floats
+from engine.common.progress import Progress
 from engine.study.cache import Cache, key_of
 from engine.study.protocol import DESCRIPTORS, QUALITY, Protocol
 from engine.study.subjects import Subject

@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Ints, Picture
-from engine.errors import UserError
-from engine.mnist import bundled_validation
-from engine.progress import Progress
+from engine.common.arrays import Ints, Picture
+from engine.common.errors import UserError
+from engine.common.progress import Progress
 from engine.sources.labelled import class_folders
+from engine.sources.mnist import bundled_validation
 from engine.sources.pictures import read_picture
 from engine.study.cache import Cache
 from engine.study.classifier import FOLDS

@@ -8,7 +8,7 @@ from typing import Any
 
 import joblib
 
-from engine.errors import UserError
+from engine.common.errors import UserError
 
 Runner = Callable[[Iterable[Callable[[], Any]]], Iterator[Any]]
 

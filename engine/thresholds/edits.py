@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.methods import Edit
+from engine.common.arrays import Floats
+from engine.switching.methods import Edit
 
 Edits = tuple[Edit, ...]
 

@@ -2,32 +2,32 @@
 
 import numpy as np
 
-from engine.arrays import Images
-from engine.charts import Pictures
+from engine.charts.panels import Pictures
+from engine.common.arrays import Images
 from engine.thresholds.edits import Edits
-from engine.thresholds.lab import Lab
+from engine.thresholds.noisy_sample import NoisySample
 
 TILE = 60  # a multiple of the sides of LeNet's filters and maps
 MAX_NEURONS = 64
 
 
-def feature_maps(lab: Lab, layer: str, edits: Edits, index: int) -> Pictures:
+def feature_maps(sample: NoisySample, layer: str, edits: Edits, index: int) -> Pictures:
     """Four tiles for each neuron: its filter, and its output clean, noisy, and switched."""
-    one, own = slice(index, index + 1), lab.network.biases[layer][:, None, None]
+    one, own = slice(index, index + 1), sample.network.biases[layer][:, None, None]
     switched = (
-        lab.responses(layer, lab.upstream(edits, layer))[index]
-        + lab.edited_biases(edits)[layer][index, :, None, None]
+        sample.responses(layer, sample.upstream(edits, layer))[index]
+        + sample.edited_biases(edits)[layer][index, :, None, None]
     )
     outputs = [
-        lab.clean_responses(layer)[index] + own,
-        lab.unswitched_responses(layer, lab.noisy[one])[0] + own,
+        sample.clean_responses(layer)[index] + own,
+        sample.unswitched_responses(layer, sample.noisy[one])[0] + own,
         switched,
     ]
     fired = np.tanh(np.stack(outputs, 1)[:MAX_NEURONS])
     # One scale for a neuron's three maps, with mid-grey where it is just at its threshold.
     peaks = np.abs(fired[:, :1]).max((1, 2, 3), keepdims=True).clip(0.2)
     maps = (127.5 + 127.5 * (fired / peaks).clip(-1, 1)).astype(np.uint8)
-    filters = _filter_tiles(lab, layer, len(maps))
+    filters = _filter_tiles(sample, layer, len(maps))
     tiles = np.concatenate([_scaled(filters[:, None]), _scaled(maps)], 1)
     captions = [
         caption
@@ -37,10 +37,10 @@ def feature_maps(lab: Lab, layer: str, edits: Edits, index: int) -> Pictures:
     return Pictures(f"Feature maps of {layer}", captions, tiles.reshape(-1, *tiles.shape[2:]), 8)
 
 
-def _filter_tiles(lab: Lab, layer: str, count: int) -> Images:
+def _filter_tiles(sample: NoisySample, layer: str, count: int) -> Images:
     """Averaged over the input channels. A normalisation layer shows the convolution before it."""
     weights = np.zeros((count, 1, 1))
-    for name, tensor in lab.network.tensors.items():
+    for name, tensor in sample.network.tensors.items():
         if tensor.ndim == 4 and len(tensor) >= count:
             weights = tensor[:count].mean(1).numpy(force=True)
         if name == f"{layer}.weight":

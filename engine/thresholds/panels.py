@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
-from engine.charts import GREY, Curve, Heatmap, Lines, Mark
+from engine.charts.panels import GREY, Curve, Heatmap, Lines, Mark
+from engine.common.arrays import Floats, Ints
+from engine.switching.theory import predicted_shift
 from engine.thresholds.edits import Edits
-from engine.thresholds.lab import Lab
-from engine.thresholds.theory import predicted_shift
+from engine.thresholds.noisy_sample import NoisySample
 
 ABSENT, PRESENT, TABLE, THEORY, CURRENT = "#56B4E9", "#E69F00", "#009E73", "#CC79A7", "#E0315B"
 BINS = 60
@@ -33,12 +33,15 @@ class Hypotheses(NamedTuple):
         return false_alarms, hits
 
 
-def hypotheses(lab: Lab, layer: str, neuron: int, edits: Edits) -> Hypotheses:
+def hypotheses(sample: NoisySample, layer: str, neuron: int, edits: Edits) -> Hypotheses:
     # Gain and polarity scale the first layer's responses, and its clean threshold with them.
-    scale = lab.scale if layer == lab.model.first_layer else 1
-    clean = abs(scale) * lab.clean_responses(layer)[:, neuron].ravel()
-    noisy = lab.responses(layer, lab.upstream(edits, layer))[:, neuron].ravel()
-    own, table = -float(lab.network.biases[layer][neuron]), -float(lab.table_biases(layer)[neuron])
+    scale = sample.scale if layer == sample.model.first_layer else 1
+    clean = abs(scale) * sample.clean_responses(layer)[:, neuron].ravel()
+    noisy = sample.responses(layer, sample.upstream(edits, layer))[:, neuron].ravel()
+    own, table = (
+        -float(sample.network.biases[layer][neuron]),
+        -float(sample.table_biases(layer)[neuron]),
+    )
     present, added = clean > abs(scale) * own, noisy - clean
     theory = abs(scale) * own + predicted_shift(clean, abs(scale) * own, added.mean(), added.var())
     marks = [
@@ -113,15 +116,21 @@ def roc(found: Hypotheses, threshold: float) -> Lines:
 
 
 def accuracy_plot(
-    lab: Lab, found: Hypotheses, tried: Mapping[float, float], threshold: float, accuracy: float
+    sample: NoisySample,
+    found: Hypotheses,
+    tried: Mapping[float, float],
+    threshold: float,
+    accuracy: float,
 ) -> Lines:
     x, ends = np.array(sorted(tried)), found.edges[[0, -1]]
     curves = [
         Curve("accuracy", CURRENT, x, np.array([tried[at] for at in x])),
-        Curve("untouched", TABLE, ends, np.full(2, lab.untouched_accuracy), style="dashed"),
+        Curve("untouched", TABLE, ends, np.full(2, sample.untouched_accuracy), style="dashed"),
         Curve("now", CURRENT, np.array([threshold]), np.array([accuracy]), style="points"),
     ]
-    low, high = (pick([*tried.values(), accuracy, lab.untouched_accuracy]) for pick in (min, max))
+    low, high = (
+        pick([*tried.values(), accuracy, sample.untouched_accuracy]) for pick in (min, max)
+    )
     margin = 0.1 * (high - low) + 0.5
     return Lines(
         "Accuracy by threshold",
@@ -133,18 +142,18 @@ def accuracy_plot(
     )
 
 
-def table_picture(lab: Lab, layer: str) -> Heatmap:
-    table, own = lab.table(), lab.network.biases[layer]
+def table_picture(sample: NoisySample, layer: str) -> Heatmap:
+    table, own = sample.table(), sample.network.biases[layer]
     levels: Floats = np.zeros(1)
     values: Floats = np.zeros((1, len(own)))
-    title = f"No {lab.told.kind} table for this layer"
+    title = f"No {sample.told.kind} table for this layer"
     if table and layer in table.biases:
         levels, values, title = (
             table.levels,
             table.biases[layer] - own,
-            f"Bias table: {lab.told.kind}",
+            f"Bias table: {sample.told.kind}",
         )
-    active = np.flatnonzero(np.isin(levels, lab.settings.rows[0])).tolist()
+    active = np.flatnonzero(np.isin(levels, sample.settings.rows[0])).tolist()
     limit = max(
         float(np.percentile(np.abs(values), 96)), 0.01
     )  # one silenced neuron would drown the rest
@@ -161,8 +170,8 @@ def table_picture(lab: Lab, layer: str) -> Heatmap:
     )
 
 
-def shown_classes(lab: Lab, answers: Ints) -> Ints:
+def shown_classes(sample: NoisySample, answers: Ints) -> Ints:
     """Every class or, of a photo model's thousand, those that occur."""
-    if len(lab.model.labels) <= MAX_CLASSES:
-        return np.arange(len(lab.model.labels))
-    return np.array(list(dict.fromkeys([*lab.sample.labels, *answers]))[:MAX_CLASSES])
+    if len(sample.model.labels) <= MAX_CLASSES:
+        return np.arange(len(sample.model.labels))
+    return np.array(list(dict.fromkeys([*sample.data.labels, *answers]))[:MAX_CLASSES])

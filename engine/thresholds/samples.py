@@ -4,13 +4,13 @@ import time
 
 import numpy as np
 
-from engine.arrays import Images, Picture
-from engine.errors import UserError
+from engine.common.arrays import Images, Picture
+from engine.common.errors import UserError
 from engine.live.feeds import CameraFeed, Feed, Frame
 from engine.live.session import Session
-from engine.mnist import Dataset
 from engine.pipeline import Framing, Pipeline
-from engine.scene import Scene
+from engine.scenes.scene import Scene
+from engine.sources.mnist import Dataset
 
 SAMPLE_SIZE = 1000
 SAMPLE_FRAMES = 12

@@ -3,19 +3,24 @@
 from dataclasses import replace
 from functools import partial
 
-from engine.lenet import LeNet
-from engine.methods import Method, method_named, switched
-from engine.model import Model
-from engine.model_files import read_experiment
-from engine.noise import Noise
-from engine.part_coding import decode_calibrator, decode_tables, encode_calibrator, encode_tables
-from engine.parts import Part
-from engine.tables import SetTables
+from engine.networks.lenet import LeNet
+from engine.noise.injector import Noise
+from engine.storage.model_files import read_experiment
+from engine.storage.part_coding import (
+    decode_calibrator,
+    decode_tables,
+    encode_calibrator,
+    encode_tables,
+)
+from engine.storage.parts import Part
+from engine.switching.methods import Method, method_named, switched
+from engine.switching.model import Model
+from engine.switching.tables import SetTables
 from engine.training.calibrators import train_calibrator
 from engine.training.joint import ADAPTIVE_SETS, covered_levels
+from engine.training.run import PartJob, TrainingRun
 from engine.training.set_parts import joint_set, plain_set
 from engine.training.tuning import tune_table
-from engine.training.workshop import Job, Workshop
 
 _UNREVERSED = {
     name: [span._replace(polarity=1) for span in spans] for name, spans in ADAPTIVE_SETS.items()
@@ -23,15 +28,15 @@ _UNREVERSED = {
 _REVERSING = [name for name, spans in ADAPTIVE_SETS.items() if spans != _UNREVERSED[name]]
 
 
-def ablation_jobs() -> list[Job]:
-    jobs = [Job("ablation/calibrator", _calibrator, ("sets/mixed-all", "estimator"))]
+def ablation_jobs() -> list[PartJob]:
+    jobs = [PartJob("ablation/calibrator", _calibrator, ("sets/mixed-all", "estimator"))]
     for name, spans in _UNREVERSED.items():
         plain = f"ablation/plain-{name}"
-        jobs.append(Job(plain, partial(plain_set, spans, 1)))
-        jobs.append(Job(f"{plain}-tables", partial(_tables_afterwards, name), (plain,)))
+        jobs.append(PartJob(plain, partial(plain_set, spans, 1)))
+        jobs.append(PartJob(f"{plain}-tables", partial(_tables_afterwards, name), (plain,)))
     for name in _REVERSING:
         joint = f"ablation/joint-{name}"
-        jobs.append(Job(joint, partial(joint_set, name, f"{joint}-tables", _UNREVERSED[name])))
+        jobs.append(PartJob(joint, partial(joint_set, name, f"{joint}-tables", _UNREVERSED[name])))
     return jobs
 
 
@@ -61,18 +66,18 @@ def ablation_rows(model: Model) -> dict[str, tuple[Model, Method]]:
     }
 
 
-def _calibrator(shop: Workshop) -> Part:
+def _calibrator(run: TrainingRun) -> Part:
     return encode_calibrator(
-        train_calibrator(shop.model(), Method("mixed-all"), shop.training, shop.recipe)
+        train_calibrator(run.model(), Method("mixed-all"), run.training, run.recipe)
     )
 
 
-def _tables_afterwards(name: str, shop: Workshop) -> Part:
-    network = LeNet.of(shop.read(f"ablation/plain-{name}").tensors, shop.device)
+def _tables_afterwards(name: str, run: TrainingRun) -> Part:
+    network = LeNet.of(run.read(f"ablation/plain-{name}").tensors, run.device)
     tables = {}
     for key, levels in covered_levels(_UNREVERSED[name]).items():
         home = Noise(key.kind, levels[len(levels) // 2])
         # Every other row: the set already knows this noise, so its rows differ little.
         rows = sorted({*levels[::2], levels[-1]})
-        tables[key] = tune_table(network, shop.training, home, rows, 2, 1, shop.recipe)
+        tables[key] = tune_table(network, run.training, home, rows, 2, 1, run.recipe)
     return encode_tables(name, network, SetTables(tables))

@@ -8,16 +8,16 @@ import joblib
 import numpy as np
 import torch
 
-from engine.devices import check_device
-from engine.errors import UserError
-from engine.model_files import claim_folder
-from engine.parts import Part, fingerprint, part_path
-from engine.progress import Progress
+from engine.common.devices import check_device
+from engine.common.errors import UserError
+from engine.common.progress import Progress
+from engine.storage.model_files import claim_folder
+from engine.storage.parts import Part, fingerprint, part_path
 from engine.training.ablation import ablation_jobs
 from engine.training.jobs import detector_job, model_jobs
 from engine.training.own_data import Material
 from engine.training.recipe import Recipe
-from engine.training.workshop import Job, Workshop
+from engine.training.run import PartJob, TrainingRun
 
 MIN_IMAGES = 60
 # `adaptive`, `switch` and their baselines. The other parts serve only some of the figures.
@@ -31,7 +31,7 @@ def recipe_for(material: Material, steps: int | None, seed: int) -> Recipe:
 
 
 def train_model(
-    shop: Workshop,
+    run: TrainingRun,
     patterns: Sequence[str],
     clutter: Path | None,
     workers: int | None,
@@ -41,21 +41,21 @@ def train_model(
     jobs = model_jobs() + ([detector_job(clutter)] if clutter else [])
     if any(pattern.startswith("ablation") for pattern in patterns):
         jobs += ablation_jobs()
-    pending = pending_jobs(shop, jobs, [*patterns, *(["detector"] if clutter else [])])
+    pending = pending_jobs(run, jobs, [*patterns, *(["detector"] if clutter else [])])
     progress.begin("Training parts", len(pending))
-    for _ in run_jobs(shop, pending, workers or (-1 if shop.device == "cpu" else 1)):
+    for _ in run_jobs(run, pending, workers or (-1 if run.device == "cpu" else 1)):
         progress.advance()
     return [job.name for job in pending]
 
 
-def open_workshop(folder: Path, material: Material, recipe: Recipe, device: str) -> Workshop:
+def open_run(folder: Path, material: Material, recipe: Recipe, device: str) -> TrainingRun:
     """Start a model in `folder`, or continue the one there if it has the same data and recipe."""
     data = material.data
     if len(data) < MIN_IMAGES:
         raise UserError(f"Training needs at least {MIN_IMAGES} images; there are {len(data)}.")
     check_device(device)
     cut = len(data) - len(data) // 6
-    shop = Workshop(folder, data[:cut], data[cut:], recipe, device)
+    run = TrainingRun(folder, data[:cut], data[cut:], recipe, device)
     content = {"images": torch.from_numpy(data.images), "labels": torch.from_numpy(data.labels)}
     manifest = {
         "labels": material.labels,
@@ -65,17 +65,19 @@ def open_workshop(folder: Path, material: Material, recipe: Recipe, device: str)
     }
     claim_folder(folder, manifest)
     if material.test is not None:
-        splits = {"test": material.test[:10_000], "validation": shop.validation[:2000]}
+        splits = {"test": material.test[:10_000], "validation": run.validation[:2000]}
         samples = {
             f"{name}/{field}": torch.tensor(values)
             for name, split in splits.items()
             for field, values in vars(split).items()
         }
-        shop.write("samples", Part(samples, {}))
-    return shop
+        run.write("samples", Part(samples, {}))
+    return run
 
 
-def pending_jobs(shop: Workshop, jobs: Sequence[Job], patterns: Sequence[str]) -> list[Job]:
+def pending_jobs(
+    run: TrainingRun, jobs: Sequence[PartJob], patterns: Sequence[str]
+) -> list[PartJob]:
     """The unfinished jobs that match `patterns`, with those that they need. `jobs` lists each
     job after its needs."""
     wanted: set[str] = set()
@@ -91,32 +93,32 @@ def pending_jobs(shop: Workshop, jobs: Sequence[Job], patterns: Sequence[str]) -
 
     missing: set[str] = set()
     for job in jobs:
-        path = part_path(shop.folder, job.name)
+        path = part_path(run.folder, job.name)
         if missing.intersection(job.needs):
             path.unlink(missing_ok=True)  # made from a part that is about to change
         if not path.exists():
             missing.add(job.name)
             if job.name.startswith("sets/"):
-                part_path(shop.folder / "tables", path.stem).unlink(missing_ok=True)
+                part_path(run.folder / "tables", path.stem).unlink(missing_ok=True)
     return [job for job in jobs if job.name in wanted & missing]
 
 
-def run_jobs(shop: Workshop, jobs: Sequence[Job], workers: int) -> Iterator[str]:
+def run_jobs(run: TrainingRun, jobs: Sequence[PartJob], workers: int) -> Iterator[str]:
     """Yields each job's name as it finishes."""
     waiting = {job.name: job for job in jobs}
     with joblib.Parallel(workers, return_as="generator_unordered", batch_size=1) as parallel:
         while ready := [job for job in waiting.values() if not waiting.keys() & set(job.needs)]:
-            for name in parallel(joblib.delayed(_run)(job, shop) for job in ready):
+            for name in parallel(joblib.delayed(_run)(job, run) for job in ready):
                 del waiting[name]
                 yield name
 
 
-def _run(job: Job, shop: Workshop) -> str:
+def _run(job: PartJob, run: TrainingRun) -> str:
     threads = torch.get_num_threads()
     # One thread a job: faster overall, and the weights do not depend on the number of workers.
     torch.set_num_threads(1)
     try:
-        shop.write(job.name, job.make(shop))
+        run.write(job.name, job.make(run))
     finally:
         torch.set_num_threads(threads)
     return job.name

@@ -11,18 +11,18 @@ from numpy.random import Generator
 from torch import Tensor
 from torch.nn import functional
 
-from engine.arrays import Floats, Images, Ints
-from engine.calibration import Anchor, Calibrator
-from engine.conditions import defocused, random_light, random_noise
-from engine.features import describe
-from engine.meter import Meter
-from engine.methods import Method
-from engine.mnist import Dataset
-from engine.model import Model
-from engine.noise import Noise, corrupt, seeded
-from engine.perceptron import Perceptron
-from engine.readings import NO_ANCHOR
-from engine.settings import apply, choose
+from engine.common.arrays import Floats, Images, Ints
+from engine.measuring.calibration import Anchor, Calibrator
+from engine.measuring.features import describe
+from engine.measuring.meter import Meter
+from engine.measuring.readings import NO_ANCHOR
+from engine.networks.perceptron import Perceptron
+from engine.noise.conditions import defocused, random_light, random_noise
+from engine.noise.injector import Noise, corrupt, seeded
+from engine.sources.mnist import Dataset
+from engine.switching.methods import Method
+from engine.switching.model import Model
+from engine.switching.settings import apply, choose
 from engine.training.descent import descend, finish
 from engine.training.estimators import WIDTHS, covered_spans, random_rows
 from engine.training.joint import light_of

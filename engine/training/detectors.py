@@ -8,13 +8,13 @@ from numpy.random import Generator
 from torch import Tensor
 from torch.nn import functional
 
-from engine.arrays import Floats, Ints, Picture
-from engine.digits import detector
-from engine.digits.candidates import patch, propose
-from engine.digits.detector import Detector
-from engine.lenet import random_tensors
-from engine.mnist import Dataset
-from engine.noise import seeded
+from engine.common.arrays import Floats, Ints, Picture
+from engine.networks.lenet import random_tensors
+from engine.noise.injector import seeded
+from engine.preparation.digits import detector
+from engine.preparation.digits.candidates import patch, propose
+from engine.preparation.digits.detector import Detector
+from engine.sources.mnist import Dataset
 from engine.sources.pictures import resized
 from engine.training.descent import descend, finish
 from engine.training.recipe import Recipe, rounded

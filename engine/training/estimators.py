@@ -8,14 +8,14 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from engine.arrays import Images, Ints
-from engine.estimator import Estimator
-from engine.features import describe
-from engine.meter import WINDOW
-from engine.mnist import Dataset
-from engine.noise import CLEAN, corrupt, seeded
-from engine.noise_kinds import KINDS
-from engine.perceptron import Perceptron
+from engine.common.arrays import Images, Ints
+from engine.measuring.estimator import Estimator
+from engine.measuring.features import describe
+from engine.measuring.meter import WINDOW
+from engine.networks.perceptron import Perceptron
+from engine.noise.injector import CLEAN, corrupt, seeded
+from engine.noise.kinds import KINDS
+from engine.sources.mnist import Dataset
 from engine.training.descent import descend, finish
 from engine.training.recipe import Recipe, Span, draw
 

@@ -12,12 +12,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from engine.arrays import Floats, Images
-from engine.lenet import SHAPES, SWITCHED_LAYERS, LeNet, as_input
-from engine.mnist import Dataset
-from engine.noise import corrupt, seeded
-from engine.noise_kinds import KINDS
-from engine.tables import BiasTable, TableKey
+from engine.common.arrays import Floats, Images
+from engine.networks.lenet import SHAPES, SWITCHED_LAYERS, LeNet, as_input
+from engine.noise.injector import corrupt, seeded
+from engine.noise.kinds import KINDS
+from engine.sources.mnist import Dataset
+from engine.switching.tables import BiasTable, TableKey
 from engine.training.descent import descend, finish
 from engine.training.recipe import Batch, Recipe, Span, batches, cross_entropy, rounded
 

@@ -7,12 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.errors import UserError
-from engine.mnist import SIDE, TRAINING_PIXELS_MD5, Dataset, find_file, read_split
-from engine.noise import seeded
-from engine.preparation import Resize
-from engine.progress import Progress
+from engine.common.errors import UserError
+from engine.common.progress import Progress
+from engine.noise.injector import seeded
+from engine.preparation.frames import Resize
 from engine.sources.labelled import class_folders
+from engine.sources.mnist import SIDE, TRAINING_PIXELS_MD5, Dataset, find_file, read_split
 from engine.sources.reading import read_ahead
 
 MIN_CLASS = 5

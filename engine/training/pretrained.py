@@ -10,19 +10,19 @@ from numpy.random import Generator
 from torch import Tensor
 from torch.nn import functional
 
-from engine.arrays import Floats, Images, Picture
-from engine.errors import UserError
-from engine.estimator import Estimator
-from engine.meter import Meter
-from engine.mnist import Dataset
-from engine.model import Model
-from engine.network import Network
-from engine.noise import Noise, check_noise, corrupt, noise_kind, seeded
-from engine.noise_kinds import smooth_field
-from engine.progress import Progress
-from engine.readings import KIND_NAMES
+from engine.common.arrays import Floats, Images, Picture
+from engine.common.errors import UserError
+from engine.common.progress import Progress
+from engine.measuring.estimator import Estimator
+from engine.measuring.meter import Meter
+from engine.measuring.readings import KIND_NAMES
+from engine.networks.network import Network
+from engine.noise.injector import Noise, check_noise, corrupt, noise_kind, seeded
+from engine.noise.kinds import smooth_field
+from engine.sources.mnist import Dataset
 from engine.sources.pictures import resized
-from engine.tables import BiasTable
+from engine.switching.model import Model
+from engine.switching.tables import BiasTable
 from engine.training.descent import descend
 from engine.training.estimators import train_estimator
 from engine.training.recipe import Recipe

@@ -9,9 +9,9 @@ import torch
 from numpy.random import Generator
 from torch import Tensor
 
-from engine.arrays import Floats, Images, Ints
-from engine.mnist import Dataset
-from engine.noise import corrupt
+from engine.common.arrays import Floats, Images, Ints
+from engine.noise.injector import corrupt
+from engine.sources.mnist import Dataset
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from torch import Tensor
 
-from engine.lenet import LeNet, as_input
-from engine.mnist import Dataset
-from engine.noise import seeded
-from engine.noise_kinds import KINDS
+from engine.networks.lenet import LeNet, as_input
+from engine.noise.injector import seeded
+from engine.noise.kinds import KINDS
+from engine.sources.mnist import Dataset
 from engine.training.descent import descend, finish
 from engine.training.recipe import Batch, Recipe, Span, batches, cross_entropy, rounded
 

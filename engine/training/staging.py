@@ -9,10 +9,10 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 from skimage.morphology import skeletonize
 
-from engine.arrays import Floats, Picture
-from engine.boxes import Box
-from engine.mnist import Dataset
-from engine.noise_kinds import smooth_field
+from engine.common.arrays import Floats, Picture
+from engine.common.boxes import Box
+from engine.noise.kinds import smooth_field
+from engine.sources.mnist import Dataset
 from engine.sources.pictures import grey, resized
 
 

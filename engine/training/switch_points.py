@@ -6,15 +6,15 @@ from typing import TypeVar
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.methods import Method, switched
-from engine.mnist import Dataset
-from engine.model import ANY_KIND, Model, Plan
-from engine.noise import Injector, Noise
-from engine.noise_kinds import KINDS
-from engine.readings import Readings
-from engine.settings import apply, choose, restore
-from engine.tables import Steps
+from engine.common.arrays import Floats
+from engine.measuring.readings import Readings
+from engine.noise.injector import Injector, Noise
+from engine.noise.kinds import KINDS
+from engine.sources.mnist import Dataset
+from engine.switching.methods import Method, switched
+from engine.switching.model import ANY_KIND, Model, Plan
+from engine.switching.settings import apply, choose, restore
+from engine.switching.tables import Steps
 
 Value = TypeVar("Value")
 

@@ -7,16 +7,16 @@ from typing import Any
 
 import torch
 
-from engine.arrays import Images, Picture
-from engine.errors import UserError
-from engine.model import Model
-from engine.model_files import claim_folder
-from engine.part_coding import decode_tables, encode_estimator, encode_tables
-from engine.parts import fingerprint, part_path, read_part, write_part
-from engine.progress import Progress
+from engine.common.arrays import Images, Picture
+from engine.common.errors import UserError
+from engine.common.progress import Progress
 from engine.sources.folders import list_files
 from engine.sources.reading import read_ahead
-from engine.tables import SetTables, TableKey
+from engine.storage.model_files import claim_folder
+from engine.storage.part_coding import decode_tables, encode_estimator, encode_tables
+from engine.storage.parts import fingerprint, part_path, read_part, write_part
+from engine.switching.model import Model
+from engine.switching.tables import SetTables, TableKey
 from engine.training.pretrained import (
     MAX_VIEWS,
     Tuning,

@@ -6,12 +6,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from engine.arrays import Floats, Images, Ints
-from engine.lenet import SWITCHED_LAYERS, LeNet, as_input
-from engine.mnist import Dataset
-from engine.network import Network
-from engine.noise import Noise, corrupt, seeded
-from engine.tables import BiasTable
+from engine.common.arrays import Floats, Images, Ints
+from engine.networks.lenet import SWITCHED_LAYERS, LeNet, as_input
+from engine.networks.network import Network
+from engine.noise.injector import Noise, corrupt, seeded
+from engine.sources.mnist import Dataset
+from engine.switching.tables import BiasTable
 from engine.training.descent import descend, finish
 from engine.training.recipe import Recipe, Span, batches, cross_entropy
 

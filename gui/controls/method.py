@@ -3,8 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
-from engine.methods import PRESETS, method_named
-from engine.scene_rules import with_sets
+from engine.scenes.rules import with_sets
+from engine.switching.methods import PRESETS, method_named
 from gui.controls.group import Group
 from gui.state import State
 from gui.widgets.basics import Choice, check

@@ -5,10 +5,10 @@ from dataclasses import replace
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QSlider
 
-from engine.noise import Noise
-from engine.noise_kinds import KINDS
-from engine.readings import MAX_READING, Sensor
-from engine.scene_rules import kinds_for, with_kind
+from engine.measuring.readings import MAX_READING, Sensor
+from engine.noise.injector import Noise
+from engine.noise.kinds import KINDS
+from engine.scenes.rules import kinds_for, with_kind
 from gui.controls.group import Group
 from gui.state import State
 from gui.widgets.basics import Choice, Number, check, plain_tip, row

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QScrollArea
 
-from engine.scene_rules import unavailable
+from engine.scenes.rules import unavailable
 from gui.controls.method import MethodControls
 from gui.controls.noise import NoiseControls
 from gui.controls.source import SourceControls

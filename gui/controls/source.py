@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from engine.scene import CAMERA, PAD, PASTED, TEST_SET
-from engine.scene_rules import with_source
+from engine.scenes.rules import with_source
+from engine.scenes.scene import CAMERA, PAD, PASTED, TEST_SET
 from engine.sources import camera
 from gui.controls.group import Group
 from gui.documents import Documents

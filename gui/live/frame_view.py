@@ -3,8 +3,8 @@
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen, QPolygonF
 
-from engine.boxes import Box
-from engine.scene import PAD
+from engine.common.boxes import Box
+from engine.scenes.scene import PAD
 from engine.sources import pad
 from gui.state import State
 from gui.widgets.basics import CENTRE, WRONG, scaled_font

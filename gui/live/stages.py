@@ -3,8 +3,8 @@
 from PySide6.QtWidgets import QWidget
 
 from engine.live.snapshot import Snapshot
-from engine.methods import colour_of
-from engine.scene import PAD, TEST_SET
+from engine.scenes.scene import PAD, TEST_SET
+from engine.switching.methods import colour_of
 from gui.live.frame_view import FrameView
 from gui.live.verdict_view import VerdictView
 from gui.state import State

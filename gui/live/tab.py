@@ -3,9 +3,9 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
-from engine.charts import Chart
+from engine.charts.panels import Chart
 from engine.live.snapshot import Snapshot
-from engine.methods import colour_of
+from engine.switching.methods import colour_of
 from gui.exports import Exports
 from gui.live.comparison_bar import ComparisonBar
 from gui.live.stages import Stages

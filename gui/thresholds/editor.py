@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
-from engine.thresholds.view import View
+from engine.thresholds.snapshot import ThresholdsSnapshot
 from gui.runner import Runner
 from gui.state import State
 from gui.widgets.basics import Line, Number, button, check, row
@@ -73,7 +73,7 @@ class Editor(QWidget):
                 dragging=True,
             )
 
-    def _current_view(self) -> View | None:
+    def _current_view(self) -> ThresholdsSnapshot | None:
         view = self._runner.view
         return view if view and view.neuron == self._state.scene.neuron else None
 

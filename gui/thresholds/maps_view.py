@@ -3,7 +3,7 @@
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 
-from engine.charts import Chart, Pictures
+from engine.charts.panels import Chart, Pictures
 from gui.widgets.basics import CENTRE, WRONG, scaled_font
 from gui.widgets.exportable import Exportable
 from gui.widgets.heat_plot import ARROWS

@@ -3,9 +3,9 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from engine.methods import colour_of
+from engine.switching.methods import colour_of
 from engine.thresholds.panels import CURRENT, TABLE
-from engine.thresholds.view import View
+from engine.thresholds.snapshot import ThresholdsSnapshot
 from gui.exports import Exports
 from gui.runner import Runner
 from gui.state import State
@@ -73,7 +73,7 @@ class ThresholdsTab(QWidget):
         state.changed.connect(self._sync)
         self._sync()
 
-    def show_view(self, view: View) -> None:
+    def show_view(self, view: ThresholdsSnapshot) -> None:
         focus = self._state.focus
         self.example.show_entries(
             [

@@ -4,7 +4,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QMouseEvent
 
-from engine.charts import Lines
+from engine.charts.panels import Lines
 from engine.thresholds.panels import CURRENT
 from gui.widgets.basics import plain_tip
 from gui.widgets.line_plot import LinePlot

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QResizeEvent
 
-from engine.arrays import Picture
-from engine.charts import Chart
-from engine.export import preview
+from engine.charts.export import preview
+from engine.charts.panels import Chart
+from engine.common.arrays import Picture
 from gui.widgets.basics import column
 from gui.widgets.exportable import Exportable
 from gui.widgets.images import PictureView

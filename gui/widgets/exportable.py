@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QWidget
 
-from engine.charts import Chart
+from engine.charts.panels import Chart
 
 
 class Exportable(QWidget):

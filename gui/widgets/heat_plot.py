@@ -9,8 +9,8 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QFontMetrics, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QToolTip
 
-from engine.arrays import Picture
-from engine.charts import Chart, Heatmap
+from engine.charts.panels import Chart, Heatmap
+from engine.common.arrays import Picture
 from gui.widgets.basics import CENTRE, WRONG, scaled_font
 from gui.widgets.exportable import Exportable
 from gui.widgets.images import image_of

@@ -5,7 +5,7 @@ from PySide6.QtCore import QBuffer, QRectF, QSizeF, Qt
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from engine.arrays import Picture
+from engine.common.arrays import Picture
 from gui.widgets.basics import CENTRE
 
 # Up to this side, a picture shows its pixels as squares.

@@ -10,7 +10,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPen
 
-from engine.charts import Chart, Curve, Lines
+from engine.charts.panels import Chart, Curve, Lines
 from gui.widgets.basics import Line, column, scaled_font
 from gui.widgets.exportable import Exportable
 from gui.widgets.legend import Legend

@@ -6,7 +6,7 @@ from PySide6.QtCore import QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from engine.arrays import Picture
+from engine.common.arrays import Picture
 from gui.widgets.basics import CENTRE, WRONG, scaled_font
 from gui.widgets.heat_plot import ARROWS
 from gui.widgets.images import draw_picture, image_of

@@ -11,9 +11,9 @@ from functools import partial
 import pytest
 from PIL import Image
 
-from engine.parts import read_part
-from engine.scene import Scene
-from engine.scene_files import read_scene, write_scene
+from engine.scenes.files import read_scene, write_scene
+from engine.scenes.scene import Scene
+from engine.storage.parts import read_part
 from tests.helpers import ROOT, contents, finish, run, spawn, wait_for
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs signals and file limits")
@@ -89,7 +89,7 @@ def test_figures_leaves_only_whole_files(tmp_path, how):
 def test_a_kill_during_a_scene_save_leaves_the_old_scene(tmp_path):
     write_scene(path := tmp_path / "scene.json", Scene(seed=1))
     program = (
-        "import os, pathlib, sys; from engine.scene_files import Scene, write_scene;"
+        "import os, pathlib, sys; from engine.scenes.files import Scene, write_scene;"
         "os.fsync = lambda file: os.kill(os.getpid(), 9);"
         "write_scene(pathlib.Path(sys.argv[1]), Scene(seed=2))"
     )

@@ -2,12 +2,12 @@ import cv2
 import numpy as np
 import pytest
 
-from engine.boxes import Box
-from engine.evaluation import open_labelled
-from engine.methods import method_named
+from engine.common.boxes import Box
 from engine.pipeline import Framing, Pipeline
-from engine.prediction import predict, text_of
+from engine.scoring.evaluation import open_labelled
+from engine.scoring.prediction import predict, text_of
 from engine.sources.pictures import resized
+from engine.switching.methods import method_named
 from tests.helpers import accuracy, sheet
 
 ADAPTIVE = method_named("adaptive")

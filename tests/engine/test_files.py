@@ -18,17 +18,17 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from engine.boxes import Box
-from engine.errors import UserError
-from engine.idx import read_idx
-from engine.loading import load_model
-from engine.methods import Edit, switched
-from engine.noise import Noise
-from engine.opening import TOUR, open_scene
-from engine.parts import Part, read_part, write_part
-from engine.readings import Sensor
-from engine.scene import Scene
-from engine.scene_files import read_scene, write_scene
+from engine.common.boxes import Box
+from engine.common.errors import UserError
+from engine.live.scene_loading import TOUR, open_scene
+from engine.measuring.readings import Sensor
+from engine.noise.injector import Noise
+from engine.scenes.files import read_scene, write_scene
+from engine.scenes.scene import Scene
+from engine.sources.idx import read_idx
+from engine.storage.loading import load_model
+from engine.storage.parts import Part, read_part, write_part
+from engine.switching.methods import Edit, switched
 from tests.helpers import ROOT, accuracy
 
 IDX = struct.pack(">4I", 0x803, 3, 28, 28) + bytes(range(84)) * 28
@@ -183,10 +183,10 @@ def test_a_mistyped_model_runs_or_is_refused(tmp_path, own_model, digits, data, 
 _OPEN_UNDER_A_CAP = """
 import psutil, resource, sys
 from pathlib import Path
-from engine.errors import UserError
-from engine.idx import read_idx
-from engine.parts import read_part
-from engine.scene_files import read_scene
+from engine.common.errors import UserError
+from engine.sources.idx import read_idx
+from engine.storage.parts import read_part
+from engine.scenes.files import read_scene
 
 cap = psutil.Process().memory_info().vms + (300 << 20)
 resource.setrlimit(resource.RLIMIT_AS, (cap, cap))

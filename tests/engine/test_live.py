@@ -5,9 +5,9 @@ import pytest
 from engine.live.feeds import shuffled
 from engine.live.session import Cues, Session
 from engine.live.snapshot import Snapshot
-from engine.methods import method_named
-from engine.noise import Noise
-from engine.scene import Scene
+from engine.noise.injector import Noise
+from engine.scenes.scene import Scene
+from engine.switching.methods import method_named
 from tests.helpers import accuracy, save, sheet, write_video
 
 SCENE = Scene(noise=(Noise("gaussian", 0.7),), others=())

@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine.errors import UserError
-from engine.noise import Injector, Noise, check_noise
-from engine.noise_kinds import KINDS
+from engine.common.errors import UserError
+from engine.noise.injector import Injector, Noise, check_noise
+from engine.noise.kinds import KINDS
 from engine.sources.pictures import read_picture
 from tests.helpers import save
 

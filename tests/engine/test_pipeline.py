@@ -7,17 +7,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cli.benchmarks.baselines import pixels_of, plain_pytorch, with_setting
-from engine.conditions import DEVELOPMENT
-from engine.evaluation import evaluate
-from engine.lenet import as_input, pool
-from engine.methods import PRESETS, Method, method_named, switched
-from engine.noise import Injector, Noise, seeded
-from engine.noise_kinds import KINDS
+from engine.common.statistics import lead, positive_ranges, wilson
+from engine.measuring.readings import NO_ANCHOR, Readings, Sensor
+from engine.networks.lenet import as_input, pool
+from engine.noise.conditions import DEVELOPMENT
+from engine.noise.injector import Injector, Noise, seeded
+from engine.noise.kinds import KINDS
 from engine.pipeline import Pipeline
-from engine.readings import NO_ANCHOR, Readings, Sensor
-from engine.settings import apply, choose
-from engine.statistics import lead, positive_ranges, wilson
-from engine.tables import TableKey
+from engine.scoring.evaluation import evaluate
+from engine.switching.methods import PRESETS, Method, method_named, switched
+from engine.switching.settings import apply, choose
+from engine.switching.tables import TableKey
 from tests.helpers import accuracy
 
 ADAPTIVE = method_named("adaptive")

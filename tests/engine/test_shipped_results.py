@@ -5,15 +5,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from engine.export import chart_csv
+from engine.charts.export import chart_csv
+from engine.common.paths import WEIGHTS
 from engine.figures.catalogue import FIGURES
 from engine.figures.stored import stored_chart, stored_curve
-from engine.methods import method_named
-from engine.mnist import bundled_test
-from engine.noise import Noise
-from engine.noise_kinds import KINDS
-from engine.paths import WEIGHTS
-from engine.scoring import Scorer, Trial
+from engine.noise.injector import Noise
+from engine.noise.kinds import KINDS
+from engine.scoring.scorer import Scorer, Trial
+from engine.sources.mnist import bundled_test
+from engine.switching.methods import method_named
 from tests.helpers import accuracy
 
 

@@ -8,13 +8,13 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from engine.errors import UserError
-from engine.methods import method_named
-from engine.prediction import predict
+from engine.common.errors import UserError
+from engine.scoring.prediction import predict
 from engine.sources.camera import Camera
 from engine.sources.folders import NO_LABEL, label_of, list_files
 from engine.sources.pictures import read_picture
 from engine.sources.videos import read_video
+from engine.switching.methods import method_named
 from tests.helpers import SimulatedCamera, save, sheet, wait_for, write_video
 
 

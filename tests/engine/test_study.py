@@ -4,8 +4,8 @@ import shutil
 import numpy as np
 import pytest
 
-from engine.errors import UserError
-from engine.progress import Progress
+from engine.common.errors import UserError
+from engine.common.progress import Progress
 from engine.study.protocol import PAPER_LEVELS, Protocol, versions_for
 from engine.study.report import file_names, write_study
 from engine.study.run import Options, run_study

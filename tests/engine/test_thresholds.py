@@ -3,19 +3,19 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine.methods import switched
-from engine.noise import Noise
-from engine.scene import Scene
+from engine.noise.injector import Noise
+from engine.scenes.scene import Scene
+from engine.scoring.rescoring import full_pass, rescorer
+from engine.switching.methods import switched
+from engine.switching.theory import predicted_shift
 from engine.thresholds import panels
 from engine.thresholds.edits import with_set
-from engine.thresholds.lab import Lab
-from engine.thresholds.rescoring import full_pass, rescorer
-from engine.thresholds.theory import predicted_shift
+from engine.thresholds.noisy_sample import NoisySample
 
 
 @pytest.fixture(scope="module")
-def lab(model, digits):
-    return Lab(
+def sample(model, digits):
+    return NoisySample(
         model,
         Scene(noise=(Noise("gaussian", 0.6),), method=switched("zero")),
         digits[:200],
@@ -30,11 +30,11 @@ def lab(model, digits):
         max_size=5,
     )
 )
-def test_rescoring_equals_the_full_pass_after_any_edits(lab, moves):
-    work = lab.network, lab.noisy, lab.settings.biases, lab.settings.scale
+def test_rescoring_equals_the_full_pass_after_any_edits(sample, moves):
+    work = sample.network, sample.noisy, sample.settings.biases, sample.settings.scale
     rescore, offsets = (
         rescorer(*work),
-        {name: np.zeros_like(own) for name, own in lab.network.biases.items()},
+        {name: np.zeros_like(own) for name, own in sample.network.biases.items()},
     )
     rescore(offsets)
     for layer, neuron, offset in moves:
@@ -42,21 +42,21 @@ def test_rescoring_equals_the_full_pass_after_any_edits(lab, moves):
         np.testing.assert_allclose(rescore(offsets), full_pass(*work, offsets), atol=1e-4)
 
 
-def test_error_rates_match_a_direct_count(lab):
-    found, threshold = panels.hypotheses(lab, "conv1", 4, ()), -lab.table_biases("conv1")[4]
-    present = lab.clean_responses("conv1")[:, 4] > -lab.network.biases["conv1"][4]
-    fires = lab.responses("conv1", ())[:, 4] > threshold
+def test_error_rates_match_a_direct_count(sample):
+    found, threshold = panels.hypotheses(sample, "conv1", 4, ()), -sample.table_biases("conv1")[4]
+    present = sample.clean_responses("conv1")[:, 4] > -sample.network.biases["conv1"][4]
+    fires = sample.responses("conv1", ())[:, 4] > threshold
     assert found.rates(threshold) == pytest.approx(
         (100 * fires[~present].mean(), 100 * fires[present].mean()), abs=1
     )
 
 
-def test_tuning_repairs_bad_thresholds_and_touches_no_weights(lab):
-    before = {name: tensor.clone() for name, tensor in lab.network.tensors.items()}
+def test_tuning_repairs_bad_thresholds_and_touches_no_weights(sample):
+    before = {name: tensor.clone() for name, tensor in sample.network.tensors.items()}
     spoilt = with_set((), "zero", {"conv1": np.full(20, 0.6)})
-    *_, tuned = lab.tune(spoilt)
-    assert lab.accuracy(tuned) > lab.accuracy(spoilt) + 15
-    assert all(tensor.equal(before[name]) for name, tensor in lab.network.tensors.items())
+    *_, tuned = sample.tune(spoilt)
+    assert sample.accuracy(tuned) > sample.accuracy(spoilt) + 15
+    assert all(tensor.equal(before[name]) for name, tensor in sample.network.tensors.items())
 
 
 def test_eq_5_gives_the_bayes_threshold():

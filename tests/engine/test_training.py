@@ -7,12 +7,12 @@ from itertools import repeat
 import pytest
 import torch
 
-from engine import mnist
-from engine.errors import UserError
-from engine.methods import Method, switched
-from engine.model import Model
-from engine.noise import Noise
-from engine.tables import SetTables, TableKey
+from engine.common.errors import UserError
+from engine.noise.injector import Noise
+from engine.sources import mnist
+from engine.switching.methods import Method, switched
+from engine.switching.model import Model
+from engine.switching.tables import SetTables, TableKey
 from engine.training.descent import descend, finish
 from engine.training.recipe import Recipe, Span
 from engine.training.sets import train_set

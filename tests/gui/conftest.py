@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 from PySide6.QtWidgets import QFileDialog, QInputDialog
 
-from engine.scene import fresh_scene
+from engine.scenes.scene import fresh_scene
 from engine.sources import camera
 from gui import dialogs
 from gui.window import Window

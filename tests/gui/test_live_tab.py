@@ -6,7 +6,7 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QDoubleSpinBox, QSlider
 
-from engine.loading import load_model
+from engine.storage.loading import load_model
 from gui.widgets.images import image_of
 from tests.gui.driving import LEFT, answer, click, drag, fresh, pick, press, until
 from tests.helpers import AWKWARD_NAMES, save, sheet

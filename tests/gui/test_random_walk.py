@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
     QTabBar,
 )
 
-from engine.opening import TOUR
+from engine.live.scene_loading import TOUR
 from gui.dialogs import Button
 from gui.live.frame_view import FrameView
 from gui.thresholds.maps_view import MapsView

@@ -2,8 +2,8 @@ import pytest
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtTest import QTest
 
-from engine.methods import switched
-from engine.noise import Noise
+from engine.noise.injector import Noise
+from engine.switching.methods import switched
 from gui.dialogs import Button
 from gui.widgets.exportable import Exportable
 from tests.gui.driving import click, drag, fresh, press, until

@@ -5,7 +5,7 @@ import threading
 import pytest
 from PySide6.QtCore import QSize
 
-from engine.progress import Wait
+from engine.common.progress import Wait
 from gui.crashes import reporting_crashes
 from gui.worker import Job, Worker
 from tests.gui.driving import click, fresh, pick, press, until

@@ -1,0 +1,51 @@
+"""The `figures` command: computes figures and writes them to a folder."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from cli import options
+from cli.output import Bar, print_paths
+
+
+def figures(
+    out: options.Out,
+    names: Annotated[
+        list[str] | None,
+        Argument(metavar="[NAME...]", help="Such as fig07 or cost.  [default: all]"),
+    ] = None,
+    data: Annotated[
+        Path | None, Option(metavar="P", help="Labelled images.  [default: the model's test set]")
+    ] = None,
+    limit: options.Limit = None,
+    model: options.ModelName = None,
+    seed: options.Seed = 0,
+    sensor: options.UseSensor = False,
+    reading: options.Reading = None,
+    raw: options.Raw = False,
+    device: options.Device = "cpu",
+    as_json: options.Json = False,
+) -> None:
+    """Compute figures, and write each as PNG, SVG, PDF and CSV.
+
+    Example: biasswitch figures out fig11 kinds --limit 2000
+    """
+    from cli.scenes import open_model
+    from engine.charts.export import export_chart
+    from engine.common.files import require_writable_folder
+    from engine.figures.catalogue import check_names, compute
+    from engine.pipeline import Framing
+    from engine.scoring.evaluation import as_dataset, open_labelled
+    from engine.scoring.scorer import Scorer
+
+    check_names(names or [])
+    told, loaded = options.sensor_of(sensor, reading), open_model(model, device)
+    labelled = open_labelled(loaded, data, limit)
+    require_writable_folder(out)
+    paths = []
+    with Bar() as progress:
+        images = as_dataset(loaded, labelled, Framing("raw" if raw else "auto"), progress)
+        for name, chart in compute(Scorer(loaded, images, seed, told), names or [], progress):
+            paths += export_chart(chart, out, name)
+    print_paths(paths, as_json)

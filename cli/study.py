@@ -1,0 +1,66 @@
+"""The `study` command: runs the noise study on a folder."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from cli import options
+from cli.output import Bar, print_json, print_text
+
+
+def study(
+    folder: Annotated[Path, Argument(metavar="FOLDER", help="A folder of class folders.")],
+    out: options.Out,
+    levels: Annotated[
+        list[str] | None,
+        Option(
+            metavar="K=L,...",
+            help="Other levels for one kind, such as gaussian=0.1,0.2. May be repeated.",
+        ),
+    ] = None,
+    model: Annotated[
+        str | None,
+        Option(
+            metavar="M", help="Add this network as a descriptor, with and without bias switching."
+        ),
+    ] = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")
+    ] = None,
+    cache: Annotated[
+        Path | None,
+        Option(
+            metavar="FOLDER", help="Where finished work is kept.  [default: your user cache folder]"
+        ),
+    ] = None,
+    workers: options.Workers = None,
+    seed: options.Seed = 0,
+    device: options.Device = "cpu",
+    as_json: options.Json = False,
+) -> None:
+    """Train on one noise and test on another, for every pair. An interrupted run resumes.
+
+    Example: biasswitch study my-images out
+    """
+    from engine.common.files import require_writable_folder
+    from engine.study.report import COLUMNS, report, results, write_study
+    from engine.study.run import Options, run_study
+
+    networks = None
+    if model is not None:
+        from cli.scenes import open_model
+        from engine.study.networks import NetworkDescriptors
+
+        networks = NetworkDescriptors(open_model(model, device))
+    chosen = Options(
+        dict(map(options.kind_and_levels, levels or [])), seed, workers, scheduler, cache, networks
+    )
+    require_writable_folder(out)
+    with Bar() as progress:
+        *_, finished = run_study(folder, chosen, progress)
+        write_study(finished, out, progress)
+    if as_json:
+        print_json([dict(zip(COLUMNS, row)) for row in results(finished)])
+    else:
+        print_text(report(finished))

@@ -1,0 +1,26 @@
+"""Reads the kind and level of noise from one image's statistics."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from torch import Tensor
+
+from engine.common.arrays import Floats
+from engine.networks.perceptron import Perceptron
+
+
+@dataclass(frozen=True, eq=False)
+class Estimator:
+    """The network gives a score for each kind, then the level that each kind would have."""
+
+    network: Perceptron
+    kinds: tuple[str, ...]
+    tops: tuple[float, ...]
+    # For each kind, how far a stream's smoothed level wanders while the true one stands still.
+    slack: tuple[float, ...]
+    # For each kind, the level below which a reading counts as none. Digits need no such floor.
+    floors: tuple[float, ...] = ()
+
+    def __call__(self, features: Tensor) -> tuple[Floats, Floats]:
+        scores, shares = self.network(features).chunk(2, dim=1)
+        return scores.softmax(1).numpy(), shares.clamp(0, 1).numpy() * np.array(self.tops)

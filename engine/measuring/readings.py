@@ -1,0 +1,63 @@
+"""What is known about each image's noise. This is all that a method gets to see."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+from engine.common.arrays import Floats, Ints
+from engine.common.errors import UserError
+from engine.noise.injector import CLEAN, Noise
+from engine.noise.kinds import KINDS
+
+KIND_NAMES = list(KINDS)
+NO_ANCHOR = -1
+MAX_READING = 2
+
+
+@dataclass(frozen=True)
+class Readings:
+    kind: Ints  # index into KIND_NAMES
+    level: Floats
+    # The level with some slack in it. It decides sets and polarity, so that they do not flap.
+    steady: Floats
+    # Where self-calibration would take the image: see `Calibrator`.
+    anchor: Ints
+    mean: Floats
+    contrast: Floats
+
+    @classmethod
+    def told(cls, noise: Noise, count: int) -> "Readings":
+        level = np.full(count, float(noise.level))
+        kind = np.full(count, KIND_NAMES.index(noise.kind))
+        return cls(kind, level, level, np.full(count, NO_ANCHOR), np.zeros(count), np.ones(count))
+
+    def __len__(self) -> int:
+        return len(self.kind)
+
+    def __getitem__(self, rows: slice | Ints) -> "Readings":
+        return Readings(*(getattr(self, field.name)[rows] for field in fields(self)))
+
+    def noise(self, row: int) -> Noise:
+        return Noise(KIND_NAMES[self.kind[row]], float(self.level[row]))
+
+
+@dataclass(frozen=True)
+class Sensor:
+    """The paper's outside sensor. It reports the true level, or always says `reading`."""
+
+    reading: float | None = None
+
+    def __post_init__(self) -> None:
+        if not 0 <= (self.reading or 0) <= MAX_READING:
+            raise UserError(f"A sensor's reading goes from 0 to {MAX_READING}.")
+
+    def reports(self, stack: Sequence[Noise]) -> Noise:
+        """Of two kinds at once, the one further into its range."""
+        true = max(stack, key=lambda noise: noise.level / KINDS[noise.kind].top, default=CLEAN)
+        if self.reading is not None:
+            return Noise(true.kind, self.reading)
+        return true if true.changes_pixels else CLEAN
+
+    def __str__(self) -> str:
+        return "sensor" if self.reading is None else f"sensor says {self.reading:g}"

@@ -1,0 +1,1 @@
+"""The network interface, all that implements it, and the denoisers."""

@@ -1,0 +1,123 @@
+"""The noise kinds, one short function each.
+
+A function gets pixels in [0, 1] as (count, height, width, channels) and each image's level as
+(count, 1, 1, 1). It draws from the generator at most once, image by image, so that the noise
+does not depend on how a stream is cut into batches.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.random import Generator
+
+from engine.common.arrays import Flags, Floats
+
+Corruption = Callable[[Floats, Floats, Generator], Floats]
+
+
+@dataclass(frozen=True)
+class NoiseKind:
+    name: str
+    corrupt: Corruption
+    top: float
+    meaning: str
+    # Repaints the image from its clean foreground, so even level 0 changes it.
+    needs_foreground: bool
+
+    @property
+    def levels(self) -> list[float]:
+        """The 11 levels at which tables have rows and curves have points."""
+        return [round(self.top * step / 10, 6) for step in range(11)]
+
+
+KINDS: dict[str, NoiseKind] = {}
+
+
+def _kind(
+    name: str, top: float, meaning: str, needs_foreground: bool = False
+) -> Callable[[Corruption], Corruption]:
+    def register(corrupt: Corruption) -> Corruption:
+        KINDS[name] = NoiseKind(name, corrupt, top, meaning, needs_foreground)
+        return corrupt
+
+    return register
+
+
+@_kind("gaussian", 1.0, "Standard deviation of the added noise")
+def _gaussian(pixels: Floats, level: Floats, rng: Generator) -> Floats:
+    return pixels + level * rng.standard_normal(pixels.shape, np.float32)
+
+
+@_kind("background", 1.0, "Grey of the background", needs_foreground=True)
+def _background(pixels: Floats, level: Floats, rng: Generator) -> Floats:
+    return np.where(pixels.any(axis=-1, keepdims=True), pixels / 2, level)
+
+
+@_kind("salt-pepper", 0.7, "Share of pixels set to black or white")
+def _salt_pepper(pixels: Floats, level: Floats, rng: Generator) -> Floats:
+    draw = rng.random((*pixels.shape[:3], 1), np.float32)
+    return np.where(draw < level, draw < level / 2, pixels)
+
+
+@_kind("poisson", 1.0, "One over the root of the photon count at white")
+def _poisson(pixels: Floats, level: Floats, rng: Generator) -> Floats:
+    # Below this floor the noise is far less than one 8-bit step.
+    peak = np.maximum(level, 1e-5) ** -2
+    return rng.poisson(pixels * peak).astype(np.float32) / peak
+
+
+@_kind("fog", 0.9, "Opacity of an uneven grey veil")
+def _fog(pixels: Floats, level: Floats, rng: Generator) -> Floats:
+    veil = 0.6 + 0.3 * smooth_field(pixels.shape, 4, rng)
+    return pixels + level * (veil - pixels)
+
+
+@_kind("glare", 0.9, "Brightness added to every pixel")
+def _glare(pixels: Floats, level: Floats, rng: Generator) -> Floats:
+    return pixels + level
+
+
+@_kind("rain", 0.6, "Share of pixels under bright streaks")
+def _rain(pixels: Floats, level: Floats, rng: Generator) -> Floats:
+    streak = [(row, row // 2) for row in range(7)]
+    return np.where(_scatter(pixels.shape, level, streak, rng), (pixels + 1) / 2, pixels)
+
+
+@_kind("snow", 0.5, "Share of pixels under white flakes")
+def _snow(pixels: Floats, level: Floats, rng: Generator) -> Floats:
+    flake = [(0, 0), (0, 1), (1, 0), (1, 1)]
+    return np.maximum(pixels, _scatter(pixels.shape, level, flake, rng))
+
+
+def smooth_field(shape: Sequence[int], knots: int, rng: Generator) -> Floats:
+    """For each image, values in [0, 1] that run smoothly between a grid of random knots."""
+    count, height, width = shape[:3]
+
+    def blend(size: int) -> Floats:
+        distance = np.abs(np.linspace(0, knots - 1, size)[:, None] - np.arange(knots))
+        return (np.cos(np.minimum(distance, 1) * np.pi / 2) ** 2).astype(np.float32)
+
+    grid = rng.random((count, knots, knots), np.float32)
+    return (blend(height) @ grid @ blend(width).T)[..., None]
+
+
+def _scatter(
+    shape: Sequence[int], share: Floats, stamp: Sequence[tuple[int, int]], rng: Generator
+) -> Flags:
+    """Drop `stamp` at random places until `share` of each image is covered, on average."""
+    count, height, width = shape[:3]
+    cell = max(1, min(height, width) // 112)  # drops stay visible on a large frame
+    rows, columns = -(-height // cell), -(-width // cell)
+    extra_rows, extra_columns = np.max(stamp, axis=0)
+    draw = rng.random((count, 1 + (rows + extra_rows) * (columns + extra_columns)), np.float32)
+    chances = draw[:, 1:].reshape(count, rows + extra_rows, columns + extra_columns, 1)
+    origins = chances < 1 - (1 - share) ** (1 / len(stamp))
+    covered = np.zeros((count, rows, columns, 1), bool)
+    for row, column in stamp:
+        covered |= origins[:, row : row + rows, column : column + columns]
+    mirrored = draw[:, 0] < 0.5  # the wind blows from either side
+    covered[mirrored] = covered[mirrored, :, ::-1]
+    if cell > 1:
+        covered = covered.repeat(cell, axis=1).repeat(cell, axis=2)
+    return covered[:, :height, :width]

@@ -1,0 +1,1 @@
+"""The window's state as one value, and its files."""

@@ -1,0 +1,1 @@
+"""Answers and accuracy, with intervals."""

@@ -1,0 +1,37 @@
+"""How the work is shared among the cores."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+import torch
+
+from engine.switching.model import Model
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+_ALL_THREADS = torch.get_num_threads()
+
+
+def leave_a_core(for_window: bool) -> None:
+    """LeNet's plots need a core of their own; a photo model's few frames do not."""
+    torch.set_num_threads(max(1, _ALL_THREADS - for_window))
+
+
+def each_stream(
+    model: Model, work: Callable[[Item], Result], items: Sequence[Item]
+) -> list[Result]:
+    """LeNet is too small to keep several threads busy, and numpy draws noise on one. So each of
+    torch's threads takes whole streams, for as long as there is one for every thread."""
+    threads = torch.get_num_threads()
+    shared = len(items) - len(items) % threads if model.is_lenet and threads > 1 else 0
+    results = []
+    if shared:
+        pool = ThreadPoolExecutor(threads)
+        torch.set_num_threads(1)
+        try:
+            results = list(pool.map(work, items[:shared]))
+        finally:
+            pool.shutdown(cancel_futures=True)
+            torch.set_num_threads(threads)
+    return results + [work(item) for item in items[shared:]]

@@ -1,0 +1,1 @@
+"""Reads and writes model folders, and downloads pretrained networks."""

@@ -1,0 +1,111 @@
+"""Opens a model by what the user calls it: nothing, a folder, or a Hugging Face name."""
+
+import re
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from engine.common.devices import check_device
+from engine.common.errors import UserError
+from engine.common.paths import WEIGHTS
+from engine.common.progress import SILENT, Progress
+from engine.preparation.digits import detector
+from engine.preparation.digits.preparations import DigitPreparation, cropped, redrawn
+from engine.preparation.frames import Resize
+from engine.sources.mnist import SIDE, Dataset, bundled_test, bundled_validation
+from engine.storage.model_files import MANIFEST, load_parts, read_as
+from engine.storage.part_coding import decode_estimator, decode_tables, shaped
+from engine.storage.parts import SUFFIX, Part, part_path
+from engine.storage.pretrained import load_pretrained
+from engine.switching.model import Model
+
+SHIPPED_TABLES = WEIGHTS / "pretrained"
+_HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
+
+
+def load_model(name: str | None = None, device: str = "cpu", progress: Progress = SILENT) -> Model:
+    check_device(device)
+    folder = _folder_of(name)
+    manifest = read_as(part_path(folder, MANIFEST), _checked_manifest)
+    if manifest["preparation"] == "module":
+        raise UserError(f"{name} holds tables for a Python module. Open it with biasswitch.load.")
+    if manifest["preparation"] == "pretrained":
+        model = with_tuning(load_pretrained(manifest["network"], device, progress), folder)
+    else:
+        model = _small_model(folder, manifest["preparation"], device)
+    location = name and (str(folder.resolve()) if Path(name).is_dir() else name)
+    return replace(model, location=location)
+
+
+def with_tuning(model: Model, folder: Path) -> Model:
+    """A frozen model, with the tables and the estimator that `tune` wrote for it."""
+    paths = [part_path(folder, name) for name in ("tables/zero", "estimator")]
+    if not all(path.is_file() for path in paths):
+        raise UserError(f"The tables in {folder} are unfinished. Run `biasswitch tune` again.")
+    tables = read_as(paths[0], partial(decode_tables, network=model.sets["zero"]))
+    estimator = read_as(paths[1], partial(decode_estimator, sample=model.blank_input))
+    return replace(model, tables={"zero": tables}, estimator=estimator)
+
+
+def _folder_of(name: str | None) -> Path:
+    if name is None:
+        return WEIGHTS
+    given, shipped = Path(name), SHIPPED_TABLES / name.replace("/", "--")
+    if part_path(given, MANIFEST).is_file():
+        return given
+    is_hub_name = _HUB_NAME.fullmatch(name) and not given.parent.is_dir()
+    if _HUB_NAME.fullmatch(name) and shipped.is_dir():
+        return shipped
+    if is_hub_name or (given / "config.json").is_file():
+        raise UserError(
+            f"There are no bias tables for '{name}'. Make them with "
+            f"`biasswitch tune --model {name} --data PHOTOS OUT`, then use --model OUT."
+        )
+    raise UserError(
+        f"{name} is not a model: it has no {MANIFEST}{SUFFIX}. "
+        "Name a folder that `biasswitch train` or `biasswitch tune` made."
+    )
+
+
+def _checked_manifest(part: Part) -> dict[str, str]:
+    preparation = part.record["preparation"]
+    if preparation not in ("digits", "resize", "pretrained", "module"):
+        raise ValueError(f"its preparation '{preparation}' is unknown")
+    network = str(part.record["network"]) if preparation == "pretrained" else ""
+    return {"preparation": preparation, "network": network}
+
+
+def _small_model(folder: Path, preparation: str, device: str) -> Model:
+    model = load_parts(folder, device)
+    if not (model.sets and model.estimator and model.method_names):
+        raise UserError(f"The model in {folder} is unfinished. Run `biasswitch train` on it again.")
+    plain = Resize(SIDE, SIDE, colour=False)
+    if preparation == "resize":
+        samples = read_as(part_path(folder, "samples"), partial(_decode_samples, len(model.labels)))
+        return replace(model, preparations={"auto": plain}, samples=samples.__getitem__)
+
+    home = folder if part_path(folder, "detector").exists() else WEIGHTS
+    tensors = read_as(part_path(home, "detector"), partial(shaped, shapes=detector.SHAPES))
+    finder = detector.Detector(tensors)
+    # Fixed sets pick the view, so that every method is given the same image.
+    judges = [model.sets[name] for name in ("zero", "mixed-all") if name in model.sets]
+    return replace(
+        model,
+        preparations={
+            "auto": DigitPreparation(finder, partial(redrawn, judges)),
+            "light": DigitPreparation(finder, cropped),
+            "raw": plain,
+        },
+        samples=lambda split: bundled_test() if split == "test" else bundled_validation(),
+    )
+
+
+def _decode_samples(classes: int, part: Part) -> dict[str, Dataset]:
+    samples = {}
+    for split in ("test", "validation"):
+        labels = part.tensors[f"{split}/labels"].long().flatten()
+        images = part.tensors[f"{split}/images"].byte().view(len(labels), SIDE, SIDE)
+        if not 0 <= labels.min() <= labels.max() < classes:
+            raise ValueError("its labels are not the model's")
+        samples[split] = Dataset(images.numpy(), labels.numpy())
+    return samples

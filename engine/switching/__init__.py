@@ -1,0 +1,1 @@
+"""Turns a reading of the noise into a network's setting."""

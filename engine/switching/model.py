@@ -1,0 +1,170 @@
+"""A model: parameter sets, their tables, and all that is needed to choose among them."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from engine.common.arrays import Floats, Images
+from engine.common.errors import UserError
+from engine.measuring.calibration import Calibrator
+from engine.measuring.estimator import Estimator
+from engine.networks.filters import DENOISERS
+from engine.networks.lenet import LeNet
+from engine.networks.network import Network
+from engine.noise.injector import Noise, check_noise
+from engine.noise.kinds import KINDS
+from engine.preparation.frames import Mode, Preparation
+from engine.sources.mnist import Dataset
+from engine.switching.methods import PRESETS, Method
+from engine.switching.tables import SetTables, Steps
+
+if TYPE_CHECKING:
+    from engine.switching.schedule import Schedule
+
+# By noise kind, the parameter set for each level. ANY_KIND stands for the kinds not listed.
+Plan = dict[str, Steps[str]]
+ANY_KIND = "*"
+_NO_TABLES = SetTables()
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    labels: tuple[str, ...]
+    sets: Mapping[str, Network]
+    tables: dict[str, SetTables] = field(default_factory=dict)
+    plans: dict[str, Plan] = field(default_factory=dict)
+    denoisers: dict[str, Callable[[Images], Images]] = field(default_factory=dict)
+    estimator: Estimator | None = None
+    calibrator: Calibrator | None = None
+    preparations: Mapping[str, Preparation] = field(default_factory=dict)
+    # The model's own labelled "test" and "validation" inputs, if it has any.
+    samples: Callable[[str], Dataset] | None = None
+    name: str = "digits"
+    # What `load_model` takes to open it again. None is the shipped digit model.
+    location: str | None = None
+
+    def preparation(self, mode: Mode) -> Preparation:
+        return self.preparations.get(mode) or self.preparations["auto"]
+
+    @property
+    def reads_digits(self) -> bool:
+        return "light" in self.preparations
+
+    @cached_property
+    def is_lenet(self) -> bool:
+        return all(isinstance(network, LeNet) for network in self.sets.values())
+
+    @cached_property
+    def blank_input(self) -> Images:
+        return self.preparation("raw")(np.zeros((64, 64), np.uint8)).inputs
+
+    def batch_size(self, pixels: int) -> int:
+        """How many inputs hold about this many pixels."""
+        return max(1, pixels // self.blank_input.size)
+
+    @cached_property
+    def ranges(self) -> dict[str, float]:
+        """The noise kinds that the model is made for, each with its highest level."""
+        return dict(zip(self.estimator.kinds, self.estimator.tops)) if self.estimator else {}
+
+    def top(self, kind: str) -> float:
+        return self.ranges.get(kind, KINDS[kind].top)
+
+    def levels(self, kind: str, count: int = 11) -> list[float]:
+        return [round(self.top(kind) * step / (count - 1), 6) for step in range(count)]
+
+    @cached_property
+    def filter_sums(self) -> Floats:
+        """By set, how far each first-layer response moves when every pixel rises by one."""
+        filters = (network.tensors[f"{self.first_layer}.weight"] for network in self.sets.values())
+        return np.stack([weight.flatten(1).sum(1).numpy(force=True) for weight in filters])
+
+    @cached_property
+    def schedules(self) -> dict[object, "Schedule"]:
+        """Filled by `schedule_of`, and kept here so that they go when the model does."""
+        return {}
+
+    @cached_property
+    def set_names(self) -> list[str]:
+        return list(self.sets)
+
+    @cached_property
+    def layer_widths(self) -> dict[str, int]:
+        return {name: len(bias) for name, bias in self.sets[self.set_names[0]].biases.items()}
+
+    @cached_property
+    def first_layer(self) -> str:
+        return next(iter(self.layer_widths))
+
+    @cached_property
+    def method_names(self) -> list[str]:
+        """The presets that this model has the parts for."""
+        return [name for name, preset in PRESETS.items() if not self._missing(preset.method)]
+
+    @property
+    def default_method(self) -> str:
+        best = (name for name in ("adaptive", "switch", "zero+bias") if name in self.method_names)
+        return next(best, self.method_names[0])
+
+    def baseline_for(self, kinds: list[str]) -> str:
+        """The strongest fixed network for these noise kinds."""
+        order = ["mixed", "zero"] if set(kinds) <= {"gaussian"} else ["mixed-all", "mixed", "zero"]
+        return next((name for name in order if name in self.method_names), self.default_method)
+
+    def plan(self, sets: str, kind: str) -> Steps[str]:
+        if sets in self.sets:
+            return Steps((), (sets,))
+        plan = self.plans[sets]
+        return plan.get(kind) or plan[ANY_KIND]
+
+    def sets_used(self, sets: str) -> list[str]:
+        if sets in self.sets:
+            return [sets]
+        names = (name for steps in self.plans[sets].values() for name in steps.values)
+        return list(dict.fromkeys(names))
+
+    def tables_of(self, name: str) -> SetTables:
+        return self.tables.get(name, _NO_TABLES)
+
+    def has_tables(self, sets: str) -> bool:
+        return any(name in self.tables for name in self.sets_used(sets))
+
+    def in_effect(self, method: Method) -> Method:
+        """The method without edits to sets that it never uses."""
+        used = self.sets_used(method.sets)
+        return replace(
+            method, edits=tuple(edit for edit in method.edits if edit.parameter_set in used)
+        )
+
+    def check(self, method: Method) -> None:
+        if missing := self._missing(method):
+            raise UserError(
+                f"The model '{self.name}' has no {missing}. "
+                f"Its methods are: {', '.join(self.method_names)}."
+            )
+
+    def check_noise(self, stack: Sequence[Noise], on_frame: bool = False) -> None:
+        check_noise(stack, on_frame)
+        for kind, _ in stack:
+            if KINDS[kind].needs_foreground and kind not in self.ranges:
+                raise UserError(f"{kind} noise needs a known foreground, which this model lacks.")
+
+    def _missing(self, method: Method) -> str | None:
+        if method.sets not in self.sets and method.sets not in self.plans:
+            return f"parameter set '{method.sets}'"
+        if method.biases != "off" and not self.has_tables(method.sets):
+            return f"bias tables for '{method.sets}'"
+        if method.denoiser and method.denoiser not in DENOISERS | self.denoisers:
+            return f"denoiser '{method.denoiser}'"
+        if method.reversal == "on" and not self.is_lenet:
+            return "rule reversal"
+        if method.calibrate and not self.calibrator:
+            return "self-calibration"
+        for edit in method.edits:
+            width = self.layer_widths.get(edit.layer)
+            if edit.parameter_set not in self.sets or width != len(edit.offsets):
+                return f"layer {edit.layer} of {len(edit.offsets)} biases in '{edit.parameter_set}'"
+        return None

@@ -1,0 +1,81 @@
+"""Bias tables, and the step functions that pick a set or a polarity by level."""
+
+from bisect import bisect_left
+from dataclasses import dataclass, field
+from itertools import product
+from typing import Generic, NamedTuple, TypeVar
+
+import numpy as np
+
+from engine.common.arrays import Floats, Ints
+
+Value = TypeVar("Value")
+
+
+@dataclass(frozen=True)
+class Steps(Generic[Value]):
+    """`values[0]` holds up to `points[0]`, `values[1]` up to `points[1]`, and so on."""
+
+    points: tuple[float, ...]
+    values: tuple[Value, ...]
+
+    def __post_init__(self) -> None:
+        if len(self.values) != len(self.points) + 1 or list(self.points) != sorted(self.points):
+            raise ValueError("switch points must rise, and have one more value than points")
+
+    def at(self, level: float) -> Value:
+        return self.values[bisect_left(self.points, level)]
+
+
+@dataclass(frozen=True, eq=False)
+class BiasTable:
+    """For each level, a row of biases by layer name and a gain for the first layer."""
+
+    levels: Floats
+    biases: dict[str, Floats]
+    gain: Floats
+
+    def pieces(self, nearest: bool, extrapolate: bool) -> tuple[Floats, Ints]:
+        """Rising ranges of the level: where each ends, and the two rows that it runs between."""
+        levels, last = self.levels, len(self.levels) - 1
+        if nearest:
+            # Rounded, so that a level that is halfway in decimals always takes the lower row.
+            halfway = ((levels[:-1] + levels[1:]) / 2).round(9)
+            return np.append(halfway, np.inf), np.arange(last + 1).repeat(2).reshape(-1, 2)
+        # The way up to each row, then its own level alone.
+        ends = np.column_stack([np.nextafter(levels, -np.inf), levels])
+        between = [(row + back, row) for row in range(last + 1) for back in (-1, 0)]
+        below, above = ((0, 1), (last - 1, last)) if extrapolate else ((0, 0), (last, last))
+        return np.append(ends, np.inf), np.array([below, *between[1:], above])
+
+    def cut(self, rows: slice) -> "BiasTable":
+        biases = {name: values[rows] for name, values in self.biases.items()}
+        return BiasTable(self.levels[rows], biases, self.gain[rows])
+
+
+class TableKey(NamedTuple):
+    kind: str
+    layers: int
+    polarity: int
+
+
+@dataclass(frozen=True)
+class SetTables:
+    """All tables of one parameter set."""
+
+    tables: dict[TableKey, BiasTable] = field(default_factory=dict)
+    # By noise kind, then by how many layers switch: 0, 1 or 2.
+    polarities: dict[str, dict[int, Steps[int]]] = field(default_factory=dict)
+
+    def find(self, kind: str, layers: int, polarity: int) -> tuple[BiasTable, int] | None:
+        """The closest table, and the polarity that it was tuned for.
+
+        A jointly trained set has two-layer tables only; their first layer serves for one layer.
+        """
+        for sign, depth in product((polarity, -polarity), (layers, 2)):
+            if table := self.tables.get(TableKey(kind, depth, sign)):
+                return table, sign
+        return None
+
+    def polarity(self, kind: str, layers: int) -> Steps[int]:
+        return self.polarities.get(kind, {}).get(layers, Steps((), (1,)))
