@@ -12,7 +12,7 @@ from engine.common.errors import UserError
 
 if TYPE_CHECKING:
     from engine.scenes.scene import Scene
-    from engine.scoring.evaluation import Score
+    from engine.scoring.evaluation import Result
 
 
 def evaluate(
@@ -55,6 +55,7 @@ def evaluate(
     from engine.noise.injector import Noise, noise_kind
     from engine.pipeline import Framing
     from engine.scoring import evaluation
+    from engine.scoring.labelled_data import open_labelled
     from engine.switching.methods import method_named
 
     loaded, setup = open_scene(scene, model, device)
@@ -62,7 +63,9 @@ def evaluate(
         setup, seed, options.sensor_of(sensor, reading), raw, real_light, on_frame, then
     )
     if noise is not None:
-        setup = replace(setup, noise=(Noise(noise_kind(noise).name, 0.0), *setup.noise[1:]))
+        setup = replace(
+            setup, noise=(Noise(noise_kind(noise, loaded.kinds).name, 0.0), *setup.noise[1:])
+        )
     steps = [setup.level] if noise is None else loaded.levels(noise)
     if levels is not None:
         if noise is None and scene is None:
@@ -79,9 +82,9 @@ def evaluate(
         methods = [ours, replace(ours, edits=()), method_named(setup.baseline_name(loaded))]
 
     with Bar() as progress:
-        result = evaluation.evaluate(
+        results = evaluation.evaluate(
             loaded,
-            evaluation.open_labelled(loaded, data, limit),
+            open_labelled(loaded, data, limit),
             list(dict.fromkeys(map(loaded.in_effect, methods))),
             [setup.at_level(level).noise for level in steps],
             setup.seed,
@@ -89,29 +92,29 @@ def evaluate(
             Framing(setup.preparation, on_frame=setup.on_frame),
             progress,
         )
-        if result.unreadable:
-            progress.warn(f"{result.unreadable} file(s) could not be read, and are left out.")
     if as_json:
-        print_json([_record(score, setup) for score in result.scores])
+        print_json([_record(score, setup) for score in results])
     else:
-        _print_scores(result.scores, setup)
+        _print_scores(results, setup)
 
 
-def _record(score: "Score", setup: "Scene") -> dict[str, object]:
+def _record(score: "Result", setup: "Scene") -> dict[str, object]:
     (kind, level), *rest = score.noise
     record = {
         "method": score.method,
         "noise": kind,
         "level": level,
-        "accuracy": score.accuracy,
-        "n": score.images,
+        "accuracy": score.score.accuracy,
+        "n": score.score.images,
     }
     record |= {"sensor": setup.sensor is not None, "reading": setup.sensor and setup.sensor.reading}
     return record | ({"then": rest[0]._asdict()} if rest else {})
 
 
-def _print_scores(scores: "list[Score]", setup: "Scene") -> None:
-    cells = {(score.noise[0].level, score.method): f"{score.accuracy:.2%}" for score in scores}
+def _print_scores(scores: "list[Result]", setup: "Scene") -> None:
+    cells = {
+        (score.noise[0].level, score.method): f"{score.score.accuracy:.2%}" for score in scores
+    }
     levels, methods = (list(dict.fromkeys(keys)) for keys in zip(*cells))
     header = " + ".join([setup.noise[0].kind, *map(str, setup.noise[1:])])
     print_table(
@@ -119,5 +122,5 @@ def _print_scores(scores: "list[Score]", setup: "Scene") -> None:
         [[f"{level:g}", *(cells[level, name] for name in methods)] for level in levels],
     )
     print_text(
-        f"{scores[0].images:,} images, {setup.sensor or 'level measured'}, seed {setup.seed}"
+        f"{scores[0].score.images:,} images, {setup.sensor or 'level measured'}, seed {setup.seed}"
     )

@@ -36,7 +36,8 @@ def figures(
     from engine.common.files import require_writable_folder
     from engine.figures.catalogue import check_names, compute
     from engine.pipeline import Framing
-    from engine.scoring.evaluation import as_dataset, open_labelled
+    from engine.scoring.examples import Examples
+    from engine.scoring.labelled_data import open_labelled
     from engine.scoring.scorer import Scorer
 
     check_names(names or [])
@@ -45,7 +46,7 @@ def figures(
     require_writable_folder(out)
     paths = []
     with Bar() as progress:
-        images = as_dataset(loaded, labelled, Framing("raw" if raw else "auto"), progress)
+        images = Examples(loaded, labelled, Framing("raw" if raw else "auto"), progress)
         for name, chart in compute(Scorer(loaded, images, seed, told), names or [], progress):
             paths += export_chart(chart, out, name)
     print_paths(paths, as_json)

@@ -28,6 +28,8 @@ class Answers(NamedTuple):
 class Outcome(NamedTuple):
     noisy: Images
     measured: Readings
+    # What the methods went by: the same, unless there is a sensor.
+    told: Readings
     answers: list[Answers]
 
 
@@ -49,11 +51,12 @@ class Pipeline:
         self, model: Model, seed: int = 0, sensor: Sensor | None = None, stills: bool = False
     ) -> None:
         """With `stills`, each image is measured alone."""
-        assert model.estimator, "a model is only loaded once it has an estimator"
         self.model, self._sensor = model, sensor
-        self.inject = Injector(seed)
+        self.inject = Injector(seed, model.kinds)
         self._followers: dict[Mode, DigitPreparation] = {}
-        self._meter = Meter(model.estimator, model.calibrator, 1 if stills else WINDOW)
+        self._meter = model.estimator and Meter(
+            model.estimator, model.calibrator, 1 if stills else WINDOW
+        )
 
     def prepare(self, frame: Picture, framing: Framing) -> Prepared:
         # In real light, a region that the user drew is the crop itself.
@@ -75,11 +78,14 @@ class Pipeline:
 
     def read(self, noisy: Images, noise: Sequence[Noise]) -> tuple[Readings, Readings]:
         """What was measured, and what the methods are told. Only a sensor sees `noise`."""
+        assert self._meter, "a model without an estimator can only be told the noise"
         measured = self._meter.measure(noisy)
         if self._sensor is None:
             return measured, measured
-        told = Readings.told(self._sensor.reports(noise), len(noisy))
-        return measured, replace(measured, kind=told.kind, level=told.level, steady=told.steady)
+        told = Readings.told(self._sensor.reports(noise, self.model.kinds), len(noisy))
+        return measured, replace(
+            told, anchor=measured.anchor, mean=measured.mean, contrast=measured.contrast
+        )
 
     def answer(
         self, methods: Sequence[Method], noisy: Images, noise: Sequence[Noise] = ()
@@ -93,7 +99,7 @@ class Pipeline:
                 restore(self.model, method, noisy),
             )
             answers.append(Answers(settings, given, apply(self.model, settings, given)))
-        return Outcome(noisy, measured, answers)
+        return Outcome(noisy, measured, readings, answers)
 
     def run(self, methods: Sequence[Method], inputs: Images, noise: Sequence[Noise]) -> Outcome:
         return self.answer(methods, self.inject(inputs, noise), noise)

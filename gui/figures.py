@@ -9,7 +9,7 @@ from engine.charts.panels import Chart
 from engine.common.progress import Progress
 from engine.figures.catalogue import FIGURES, compute
 from engine.figures.stored import stored_chart
-from engine.scoring.evaluation import own_test_set
+from engine.scoring.labelled_data import own_test_set
 from engine.scoring.parallel import leave_a_core
 from engine.scoring.scorer import Scorer
 from gui.exports import Exports

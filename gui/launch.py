@@ -57,6 +57,7 @@ def run_window(model: Model, scene: Scene, screenshot: Path | None = None) -> bo
         wake.stop()
         signal.signal(signal.SIGINT, interrupt)
         sys.setswitchinterval(interval)
+        gc.unfreeze()
         leave_a_core(False)
 
 

@@ -3,19 +3,41 @@
 from collections.abc import Callable
 from functools import partial
 from html import escape
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QKeySequence, QShortcut
-from PySide6.QtWidgets import QApplication, QMenu
+from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QWidget
 
 from engine.scenes.scene import TABS
 from engine.sources.folders import NO_LABEL
 from gui import dialogs
+from gui.controls.panel import Controls
+from gui.documents import Documents
+from gui.exports import Exports
+from gui.runner import Runner
+from gui.state import State
+from gui.widgets.basics import Banner
 from gui.widgets.exportable import Exportable
 
-if TYPE_CHECKING:
-    from gui.window import Window
+
+class Host(Protocol):
+    """The parts of the window that the menus act on."""
+
+    state: State
+    runner: Runner
+    exports: Exports
+    documents: Documents
+    controls: Controls
+    notice: Banner
+
+    @property
+    def page(self) -> QWidget:
+        """The current tab."""
+
+    def present(self, on: bool) -> None:
+        """Enters or leaves presentation mode."""
+
 
 PHOTO_MODEL = "microsoft/resnet-18"
 _ABOUT = (
@@ -26,9 +48,9 @@ _ABOUT = (
 
 
 class Menus(QObject):
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: QMainWindow, host: Host) -> None:
         super().__init__(window)
-        self._window = window
+        self._window, self._host = window, host
         self.actions: dict[str, QAction] = {}
         self._file(window.menuBar().addMenu("&File"))
         self._edit(window.menuBar().addMenu("&Edit"))
@@ -39,14 +61,14 @@ class Menus(QObject):
         self._add(about, "About", "", partial(dialogs.inform, window, "About", _ABOUT))
         for digit in range(10):
             QShortcut(QKeySequence(str(digit)), window).activated.connect(
-                partial(window.state.key_in, digit)
+                partial(host.state.key_in, digit)
             )
         QShortcut(QKeySequence("Esc"), window).activated.connect(self._escape)
-        window.state.changed.connect(self._sync)
+        host.state.changed.connect(self._sync)
         self._sync()
 
     def _file(self, menu: QMenu) -> None:
-        window, documents = self._window, self._window.documents
+        window, host, documents = self._window, self._host, self._host.documents
         self._add(menu, "Open image or video…", "Ctrl+O", documents.choose_file)
         self._add(menu, "Open folder…", "Ctrl+Shift+O", documents.choose_folder)
         menu.addSeparator()
@@ -57,19 +79,19 @@ class Menus(QObject):
         self._add(menu, "Use the digit model", "", partial(documents.open_model, None))
         self._add(menu, "Use the photo model", "", partial(documents.open_model, PHOTO_MODEL))
         menu.addSeparator()
-        self._add(menu, "Save screenshot…", "Ctrl+Shift+S", window.exports.screenshot)
+        self._add(menu, "Save screenshot…", "Ctrl+Shift+S", host.exports.screenshot)
         self._add(
             menu,
             "Export live run as CSV…",
             "Ctrl+E",
-            lambda: window.exports.run(window.runner.session.tally),
+            lambda: host.exports.run(host.runner.session.tally),
         )
         self._plot_menu(menu, "Export figure", Exportable.export)
         menu.addSeparator()
         self._add(menu, "Quit", "Ctrl+Q", window.close)
 
     def _edit(self, menu: QMenu) -> None:
-        state = self._window.state
+        state = self._host.state
         self._add(menu, "Undo", "Ctrl+Z", state.undo)
         self._add(menu, "Redo", "Ctrl+Shift+Z", state.redo)
         self._add(menu, "Reset thresholds", "", state.reset_edits)
@@ -79,12 +101,12 @@ class Menus(QObject):
         self._add(menu, "Clear pad or region", "Del", lambda: state.update(strokes=(), region=None))
 
     def _stream(self, menu: QMenu) -> None:
-        state = self._window.state
+        state = self._host.state
         self._add(menu, "Pause", "P", lambda: state.set_paused(not state.paused)).setCheckable(True)
         self._add(menu, "Step", "N", state.step)
         self._add(menu, "Reset results", "R", state.reset_results)
-        self._add(menu, "More noise", "]", partial(self._window.controls.noise.nudge, 1))
-        self._add(menu, "Less noise", "[", partial(self._window.controls.noise.nudge, -1))
+        self._add(menu, "More noise", "]", partial(self._host.controls.noise.nudge, 1))
+        self._add(menu, "Less noise", "[", partial(self._host.controls.noise.nudge, -1))
         menu.addSeparator()
         self._add(
             menu, "Hold this digit", "H", lambda: state.cue(hold=not state.cues.hold)
@@ -93,15 +115,13 @@ class Menus(QObject):
         self._add(menu, "Seed…", "", self._choose_seed)
 
     def _view(self, menu: QMenu) -> None:
-        window = self._window
+        window, host = self._window, self._host
         for number, name in enumerate(TABS, 1):
-            self._add(menu, name.title(), f"Ctrl+{number}", partial(window.state.update, tab=name))
+            self._add(menu, name.title(), f"Ctrl+{number}", partial(host.state.update, tab=name))
         menu.addSeparator()
-        self._add(menu, "Tour: next", "PgDown", partial(window.documents.tour, 1))
-        self._add(menu, "Tour: back", "PgUp", partial(window.documents.tour, -1))
-        self._add(
-            menu, "Presentation mode", "F5", lambda: window.present(not window.isFullScreen())
-        )
+        self._add(menu, "Tour: next", "PgDown", partial(host.documents.tour, 1))
+        self._add(menu, "Tour: back", "PgUp", partial(host.documents.tour, -1))
+        self._add(menu, "Presentation mode", "F5", lambda: host.present(not window.isFullScreen()))
 
     def _add(self, menu: QMenu, text: str, keys: str, slot: Callable[[], object]) -> QAction:
         self.actions[text] = action = menu.addAction(text)
@@ -115,7 +135,7 @@ class Menus(QObject):
 
         def fill() -> None:
             menu.clear()
-            for plot in self._window.page.findChildren(Exportable):
+            for plot in self._host.page.findChildren(Exportable):
                 if plot.isVisible() and plot.chart:
                     menu.addAction(plot.accessibleName(), partial(use, plot))
             menu.setEnabled(not menu.isEmpty())
@@ -123,7 +143,7 @@ class Menus(QObject):
         parent.aboutToShow.connect(fill)
 
     def _sync(self) -> None:
-        state = self._window.state
+        state = self._host.state
         self.actions["Undo"].setEnabled(state.history.can_undo)
         self.actions["Redo"].setEnabled(state.history.can_redo)
         self.actions["Reset thresholds"].setEnabled(bool(state.edits))
@@ -132,10 +152,10 @@ class Menus(QObject):
 
     def _paste(self) -> None:
         if data := QApplication.clipboard().mimeData():
-            self._window.documents.receive(data)
+            self._host.documents.receive(data)
 
     def _choose_seed(self) -> None:
-        state = self._window.state
+        state = self._host.state
         if (
             seed := dialogs.number(
                 self._window, "Seed", "The same seed gives the same noise.", state.scene.seed
@@ -145,8 +165,8 @@ class Menus(QObject):
 
     def _escape(self) -> None:
         if self._window.isFullScreen():
-            self._window.present(False)
-        self._window.notice.hide()
+            self._host.present(False)
+        self._host.notice.hide()
 
     def _list_shortcuts(self) -> None:
         native = QKeySequence.SequenceFormat.NativeText

@@ -52,7 +52,7 @@ class Runner(QObject):
         if scene.camera_index is not None:
             ask_permission(scene.camera_index)
         if scene.tab == "live":
-            steps = (64 if state.model.is_lenet else 24) if self._repeatable else None
+            steps = (64 if state.model.abilities.quick else 24) if self._repeatable else None
             stream = partial(
                 self._stream, state.model, scene, state.cues, 1 if state.paused else steps
             )
@@ -102,7 +102,7 @@ class Runner(QObject):
 
     def _use(self, model: Model) -> None:
         """On the worker's thread, where the old model's job has ended by now."""
-        leave_a_core(model.is_lenet and not self._repeatable)
+        leave_a_core(model.abilities.quick and not self._repeatable)
         if self.session.model is not model:
             self.session.close()
             self.session = Session(model, real_time=not self._repeatable)

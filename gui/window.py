@@ -45,7 +45,7 @@ class Window(QMainWindow):
         self.setCentralWidget(holding(row(self.controls, (self._stage, 1), margin=6)))
         self.status, self.rate, self._loading = Line(), Line(elided=False), QProgressBar()
         self._build_status_bar()
-        self.menus = Menus(self)
+        self.menus = Menus(self, self)
 
         self.setWindowIcon(QIcon(str(ASSETS / "icon.svg")))
         self.setAcceptDrops(True)

@@ -32,8 +32,8 @@ def main() -> None:
     def accuracies(images: Dataset, sensor: Sensor | None = None) -> np.ndarray:
         scores = evaluate(
             model, images, [method_named("adaptive")], [(noise,) for noise in noises], sensor=sensor
-        ).scores
-        return 100 * np.array([score.accuracy for score in scores])
+        )
+        return 100 * np.array([result.score.accuracy for result in scores])
 
     blind = accuracies(data)
     for name, other in (

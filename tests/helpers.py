@@ -77,7 +77,7 @@ def wait_for(condition, seconds=60):
 def accuracy(model, data, method, *noise, **options):
     chosen = method_named(method) if isinstance(method, str) else method
     stack = tuple(Noise(*pair) for pair in noise)
-    return 100 * evaluate(model, data, [chosen], [stack], **options).scores[0].accuracy
+    return 100 * evaluate(model, data, [chosen], [stack], **options)[0].score.accuracy
 
 
 def save(path, pixels, **options):

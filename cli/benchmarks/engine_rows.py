@@ -14,10 +14,10 @@ from cli.benchmarks.rows import Row, race, require_same
 from engine.figures.cost import rising_levels
 from engine.live.session import BATCH
 from engine.measuring.readings import Readings
+from engine.networks.network import with_offsets
 from engine.noise.injector import Injector, Noise
 from engine.pipeline import Pipeline
 from engine.scoring.evaluation import evaluate
-from engine.scoring.rescoring import rescorer, with_offsets
 from engine.sources.mnist import bundled_test, bundled_validation
 from engine.storage.loading import load_model
 from engine.switching.methods import method_named, switched
@@ -82,7 +82,7 @@ def threshold_edit(seed: int) -> Iterator[Row]:
     model = load_model()
     images = Injector(seed)(bundled_validation().images[:SAMPLE_SIZE], [_MIDDLE])
     settings = choose(model, switched("zero"), Readings.told(_MIDDLE, len(images)))
-    rescore, turns = rescorer(model.sets["zero"], images, settings.biases, settings.scale), count(1)
+    rescore, turns = model.sets["zero"].rescorer(images, settings.biases, settings.scale), count(1)
     rescore({})
 
     def moved() -> dict[str, np.ndarray]:

@@ -1,4 +1,4 @@
-"""Names for the arrays that pass between modules."""
+"""The arrays that pass between modules."""
 
 from typing import Any
 
@@ -12,3 +12,8 @@ Picture = NDArray[np.uint8]
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Flags = NDArray[np.bool_]
+
+
+def in_pieces(images: Images, values: int) -> list[Images]:
+    """The images in runs that each hold about this many values, and at least one image."""
+    return np.array_split(images, min(len(images), 1 + images.size // values))

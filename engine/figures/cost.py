@@ -126,7 +126,7 @@ def _measuring_parameters(model: Model, method: Method) -> int:
     if method.biases == "off" and len(model.sets_used(method.sets)) == 1:
         return 0
     parts = [model.estimator, model.calibrator if method.calibrate else None]
-    return sum(_size(part.network.tensors.values()) for part in parts if part)
+    return sum(_size(part.network.state_dict().values()) for part in parts if part)
 
 
 def _size(tensors: Iterable[Tensor]) -> int:

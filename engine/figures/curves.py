@@ -33,8 +33,10 @@ def presets(scorer: Scorer, kind: str, *names: str) -> dict[str, Flags]:
 def require(scorer: Scorer, *names: str) -> None:
     """Most figures are about LeNet, and about methods that a model may lack."""
     model = scorer.model
-    if missing := [name for name in names if name not in model.method_names or not model.is_lenet]:
-        advice = " `biasswitch train --parts '*'` adds it." * model.is_lenet
+    if missing := [
+        name for name in names if name not in model.method_names or not model.abilities.trainable
+    ]:
+        advice = " `biasswitch train --parts '*'` adds it." * model.abilities.trainable
         raise MissingPart(
             f"It needs the LeNet method {missing[0]}, which '{model.name}' lacks.{advice}"
         )
@@ -112,4 +114,4 @@ def against_mixed(
 
 def method_note(scorer: Scorer, level: str | None = None) -> str:
     level = level or (f"level from a {scorer.sensor}" if scorer.sensor else "level measured")
-    return f"{len(scorer.data):,} test images, {level}, seed {scorer.seed}; 95% intervals."
+    return f"{len(scorer.examples):,} test images, {level}, seed {scorer.seed}; 95% intervals."

@@ -16,12 +16,12 @@ from engine.storage.model_files import read_experiment
 from engine.storage.part_coding import decode_tables
 from engine.switching.methods import switched
 from engine.switching.model import Model
-from engine.switching.tables import SetTables, TableKey
+from engine.switching.tables import Depth, SetTables, TableKey
 from engine.switching.theory import predicted_shift
 from engine.training.jobs import STEEPNESSES
 
 _COLOURS = ["#332288", "#56B4E9", "#009E73", "#E69F00", "#D55E00"]
-_BOTH_LAYERS = TableKey("gaussian", 2, 1)
+_BOTH_LAYERS = TableKey("gaussian")
 
 
 def _told(levels: list[float]) -> list[Trial]:
@@ -103,7 +103,7 @@ def mismatch(scorer: Scorer) -> Chart:
                     annotated=True,
                 )
             )
-    return Chart(panels, f"{len(scorer.data):,} test images, seed {scorer.seed}.", columns=3)
+    return Chart(panels, f"{len(scorer.examples):,} test images, seed {scorer.seed}.", columns=3)
 
 
 def heaviside(scorer: Scorer) -> Chart:
@@ -123,7 +123,7 @@ def heaviside(scorer: Scorer) -> Chart:
     for colour, (steepness, variant) in zip(_COLOURS, variants.items(), strict=True):
         both, first = (
             scorer.curve(replace(switched("zero"), layers=layers), _told(levels), variant)
-            for layers in (2, 1)
+            for layers in (Depth.ALL_LAYERS, Depth.FIRST_LAYER)
         )
         both_layers[f"k = {steepness}"] = both
         gains.append(lead_curve(f"k = {steepness}", levels, both, first, colour))
@@ -154,8 +154,11 @@ def heaviside(scorer: Scorer) -> Chart:
 
 def theory(scorer: Scorer) -> Chart:
     require(scorer, "zero+bias")
-    model, clean = scorer.model, scorer.data.images[:2000]
-    network, table = model.sets["zero"], model.tables["zero"].tables[TableKey("gaussian", 1, 1)]
+    model, clean = scorer.model, scorer.examples.clean(2000).images
+    network, table = (
+        model.sets["zero"],
+        model.tables["zero"].tables[TableKey("gaussian", Depth.FIRST_LAYER)],
+    )
     filters = network.tensors["conv1.weight"].flatten(1).numpy(force=True)
     threshold = -network.biases["conv1"]
 

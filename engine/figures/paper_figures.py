@@ -17,13 +17,14 @@ from engine.figures.curves import (
 from engine.noise.injector import corrupt, seeded
 from engine.scoring.scorer import Scorer
 from engine.switching.methods import Method, colour_of, switched
+from engine.switching.tables import Depth
 
 _FIRST_LAYER = "zero+bias, first layer"
 _FIRST_LAYER_COLOUR = {_FIRST_LAYER: "#332288"}
 
 
 def _strip(scorer: Scorer, kind: str, label: int, title: str) -> Chart:
-    levels, data = scorer.model.levels(kind), scorer.data
+    levels, data = scorer.model.levels(kind), scorer.examples.clean(200)
     copies = data.images[(data.labels == label).argmax()][None].repeat(len(levels), 0)
     images = corrupt(copies, kind, np.array(levels), seeded(scorer.seed, "strip"))
     return Chart([Pictures(title, [f"{level:g}" for level in levels], images, len(levels))])
@@ -48,7 +49,7 @@ def _zero_with_layers(scorer: Scorer, title: str, rival: str, *names: str) -> Ch
     require(scorer, "mixed", "zero+bias")
     results = presets(scorer, "gaussian", "mixed", "zero", *names)
     results[_FIRST_LAYER] = scorer.curve(
-        replace(switched("zero"), layers=1), sweep(scorer, "gaussian")
+        replace(switched("zero"), layers=Depth.FIRST_LAYER), sweep(scorer, "gaussian")
     )
     chart = against_mixed(scorer, title, results, [rival], _FIRST_LAYER_COLOUR)
     if names:

@@ -14,6 +14,7 @@ from engine.live.tally import Tally
 from engine.pipeline import Framing, Outcome, Pipeline
 from engine.preparation.frames import Prepared
 from engine.scenes.scene import Scene
+from engine.scoring.score import is_right
 from engine.sources.folders import NO_LABEL
 from engine.sources.mnist import Dataset
 from engine.switching.model import Model
@@ -96,7 +97,7 @@ class Comparison:
     def _is_scored(self, frame: Frame) -> bool:
         """The clean answer is a third pass, which a large network cannot afford on every frame
         of a camera. The frames between are shown, and not counted."""
-        return self.model.is_lenet or not frame.taken or self.frames % SCORED_EVERY == 1
+        return self.model.abilities.quick or not frame.taken or self.frames % SCORED_EVERY == 1
 
     def _exposed(
         self, scene: Scene, frame: Frame, clean: Prepared
@@ -119,7 +120,7 @@ class Comparison:
         rows, measured = slice(len(targets)), outcome.measured
         if len(targets):
             correct = np.array(
-                [each.probabilities[rows].argmax(1) == targets for each in outcome.answers]
+                [is_right(each.probabilities[rows], targets) for each in outcome.answers]
             )
             self.tally.add(time, scene.level, measured.level[rows], correct)
         self.status = describe_setting(

@@ -13,7 +13,7 @@ import numpy as np
 from engine.common.arrays import Ints, Picture
 from engine.common.errors import UserError
 from engine.scenes.scene import PAD, PASTED, TEST_SET, Scene
-from engine.scoring.evaluation import open_labelled
+from engine.scoring.labelled_data import open_labelled
 from engine.sources import camera
 from engine.sources.folders import NO_LABEL, class_of, label_of, list_files
 from engine.sources.mnist import Dataset, find_file

@@ -8,13 +8,13 @@ import numpy as np
 
 from engine.common.arrays import Flags
 from engine.figures.stored import stored_curve
-from engine.pipeline import Pipeline
 from engine.scenes.scene import Scene
+from engine.scoring.scorer import Scorer, Trial
 from engine.switching.methods import Method
 from engine.switching.model import Model
 
 MAX_IMAGES = 2000
-_PIECE = 256
+_PIECE_PIXELS = 256 * 28 * 28
 _KEPT = 64
 
 
@@ -50,12 +50,11 @@ class References:
             return
         data = self._model.samples("test")[:MAX_IMAGES]
         for level in self._model.levels(scene.noise[0].kind)[len(rows) :]:
-            pipeline, pieces = Pipeline(self._model, 0, scene.sensor), []
-            for start in range(0, len(data), _PIECE):
+            scorer, trial = (
+                Scorer(self._model, data),
+                Trial(scene.at_level(level).noise, scene.sensor),
+            )
+            yield None
+            for _ in scorer.steps([method], [trial], pixels=_PIECE_PIXELS):
                 yield None
-                piece = data[start : start + _PIECE]
-                answers = pipeline.run([method], piece.images, scene.at_level(level).noise).answers[
-                    0
-                ]
-                pieces.append(answers.probabilities.argmax(1) == piece.labels)
-            rows.append(np.concatenate(pieces))
+            rows.append(scorer.correct(method, trial))

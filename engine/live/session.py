@@ -158,7 +158,7 @@ class Session:
         if self._swept != scene.noise:
             self._sweep = Sweep(self.model, scene)
         scene = scene.at_level(self._sweep.advance())
-        slow = 1 if self.model.is_lenet else 3
+        slow = 1 if self.model.abilities.quick else 3
         self._swept, self._sweep_due = scene.noise, self._clock + slow * SWEEP_SECONDS
         return scene
 

@@ -15,7 +15,7 @@ def describe_setting(
     truth = " + ".join(map(str, scene.noise)) + (" on the frame" if scene.framing.on_frame else "")
     parts = [f"injected: {truth}", f"measured: {measured}"]
     if scene.sensor:
-        parts.append(f"SENSOR MODE, told: {scene.sensor.reports(scene.noise)}")
+        parts.append(f"SENSOR MODE, told: {scene.sensor.reports(scene.noise, model.kinds)}")
     low, high = settings.rows[row]
     rows = "own" if np.isnan(low) else f"row {low:g}" if low == high else f"rows {low:g}–{high:g}"
     name = model.set_names[settings.parameter_set[row]]

@@ -14,7 +14,7 @@ import numpy as np
 from torch import Tensor
 
 from engine.common.arrays import Floats, Ints
-from engine.measuring.readings import KIND_NAMES, NO_ANCHOR, Readings
+from engine.measuring.readings import NO_ANCHOR, Readings
 from engine.networks.perceptron import Perceptron
 
 # A frame flatter than two 8-bit steps is blank, and more gain would only invent a picture.
@@ -49,7 +49,8 @@ def match_anchors(
     readings: Readings, anchors: tuple[Anchor, ...]
 ) -> tuple[Readings, Floats, Floats]:
     """Readings with each anchor's noise put in, and the scale and shift that take frames there."""
-    kinds = np.array([KIND_NAMES.index(anchor.kind) for anchor in anchors])
+    names = tuple(dict.fromkeys([*readings.kind_names, *(anchor.kind for anchor in anchors)]))
+    kinds = np.array([names.index(anchor.kind) for anchor in anchors])
     level, polarity, mean, contrast = np.array([anchor[1:] for anchor in anchors])[
         readings.anchor
     ].T
@@ -58,6 +59,7 @@ def match_anchors(
     shift = np.where(moved, mean - scale * readings.mean, 0)
     anchored = replace(
         readings,
+        kind_names=names,
         kind=np.where(moved, kinds[readings.anchor], readings.kind),
         level=np.where(moved, level, readings.level),
         steady=np.where(moved, level, readings.steady),

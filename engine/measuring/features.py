@@ -12,7 +12,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from engine.common.arrays import Images
+from engine.common.arrays import Images, in_pieces
 
 GRID = 7
 _EDGE_BINS = 9
@@ -33,7 +33,7 @@ class Features(NamedTuple):
 def describe(images: Images) -> Features:
     if images.ndim == 3:
         return _describe_grey(images)
-    pieces = np.array_split(images, min(len(images), 1 + images.size // _COLOUR_CHUNK_PIXELS))
+    pieces = in_pieces(images, _COLOUR_CHUNK_PIXELS)
     return Features._make(map(torch.cat, zip(*map(_describe_colour, pieces))))
 
 

@@ -8,7 +8,7 @@ from engine.common.arrays import Floats, Images, Ints
 from engine.measuring.calibration import Calibrator
 from engine.measuring.estimator import Estimator
 from engine.measuring.features import describe
-from engine.measuring.readings import KIND_NAMES, NO_ANCHOR, Readings
+from engine.measuring.readings import NO_ANCHOR, Readings
 
 WINDOW = 8
 # An earlier frame whose surround differs by more than this shows another scene, and has no vote.
@@ -22,7 +22,7 @@ class Meter:
         self, estimator: Estimator, calibrator: Calibrator | None, window: int = WINDOW
     ) -> None:
         self._estimator, self._calibrator, self._window = estimator, calibrator, window
-        self._kinds = np.array([KIND_NAMES.index(kind) for kind in estimator.kinds])
+        self._kinds = estimator.kinds
         self._recent: Floats | None = None
         self._held_kind, self._held_level = -1, 0.0
 
@@ -41,7 +41,8 @@ class Meter:
         if self._estimator.floors:
             level[level < np.take(self._estimator.floors, kind)] = 0
         return Readings(
-            self._kinds[kind],
+            self._kinds,
+            kind,
             level,
             self._steady(kind, level) if self._window > 1 else level,
             Calibrator.pick(odds) if self._calibrator else np.full(len(images), NO_ANCHOR),

@@ -8,16 +8,18 @@ import numpy as np
 from engine.common.arrays import Floats, Ints
 from engine.common.errors import UserError
 from engine.noise.injector import CLEAN, Noise
-from engine.noise.kinds import KINDS
+from engine.noise.kinds import KINDS, Kinds
 
-KIND_NAMES = list(KINDS)
 NO_ANCHOR = -1
 MAX_READING = 2
 
 
 @dataclass(frozen=True)
 class Readings:
-    kind: Ints  # index into KIND_NAMES
+    """One reading of the noise for each image of a batch."""
+
+    kind_names: tuple[str, ...]
+    kind: Ints  # index into `kind_names`
     level: Floats
     # The level with some slack in it. It decides sets and polarity, so that they do not flap.
     steady: Floats
@@ -28,18 +30,20 @@ class Readings:
 
     @classmethod
     def told(cls, noise: Noise, count: int) -> "Readings":
-        level = np.full(count, float(noise.level))
-        kind = np.full(count, KIND_NAMES.index(noise.kind))
-        return cls(kind, level, level, np.full(count, NO_ANCHOR), np.zeros(count), np.ones(count))
+        """The readings of `count` images that are known to be in this noise."""
+        level, anchor = np.full(count, float(noise.level)), np.full(count, NO_ANCHOR)
+        kind = np.zeros(count, int)
+        return cls((noise.kind,), kind, level, level, anchor, np.zeros(count), np.ones(count))
 
     def __len__(self) -> int:
         return len(self.kind)
 
     def __getitem__(self, rows: slice | Ints) -> "Readings":
-        return Readings(*(getattr(self, field.name)[rows] for field in fields(self)))
+        arrays = (getattr(self, field.name)[rows] for field in fields(self)[1:])
+        return Readings(self.kind_names, *arrays)
 
     def noise(self, row: int) -> Noise:
-        return Noise(KIND_NAMES[self.kind[row]], float(self.level[row]))
+        return Noise(self.kind_names[self.kind[row]], float(self.level[row]))
 
 
 @dataclass(frozen=True)
@@ -52,9 +56,10 @@ class Sensor:
         if not 0 <= (self.reading or 0) <= MAX_READING:
             raise UserError(f"A sensor's reading goes from 0 to {MAX_READING}.")
 
-    def reports(self, stack: Sequence[Noise]) -> Noise:
-        """Of two kinds at once, the one further into its range."""
-        true = max(stack, key=lambda noise: noise.level / KINDS[noise.kind].top, default=CLEAN)
+    def reports(self, stack: Sequence[Noise], kinds: Kinds = KINDS) -> Noise:
+        """What the sensor says of this noise. Of two kinds, it names the one further into its
+        range."""
+        true = max(stack, key=lambda noise: noise.level / kinds[noise.kind].top, default=CLEAN)
         if self.reading is not None:
             return Noise(true.kind, self.reading)
         return true if true.changes_pixels else CLEAN

@@ -1,28 +1,34 @@
-"""The paper's denoising autoencoder: 784-500-784, with sigmoid units."""
+"""The paper's denoising autoencoder."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
 
 import torch
-from torch import Tensor
-from torch.nn import functional
+from torch import Tensor, nn
+from typing_extensions import override
 
 from engine.common.arrays import Images
-from engine.networks.lenet import as_input
+from engine.networks.tensors import as_input, filled
 
 SHAPES = {"encoder": (500, 784), "decoder": (784, 500)}
 
 
-@dataclass(frozen=True, eq=False)
-class Autoencoder:
-    tensors: dict[str, Tensor]
+class Autoencoder(nn.Module):
+    """784-500-784, with sigmoid units. It gives the logit of each clean pixel."""
 
-    def logits(self, images: Images) -> Tensor:
-        tensors = self.tensors
-        pixels = as_input(images, tensors["encoder.weight"].device).flatten(1)
-        code = functional.linear(pixels, tensors["encoder.weight"], tensors["encoder.bias"])
-        return functional.linear(code.sigmoid(), tensors["decoder.weight"], tensors["decoder.bias"])
+    def __init__(self, tensors: Mapping[str, Tensor], device: str = "cpu") -> None:
+        super().__init__()
+        self.encoder = nn.Linear(*SHAPES["encoder"][::-1], device="meta")
+        self.decoder = nn.Linear(*SHAPES["decoder"][::-1], device="meta")
+        filled(self, tensors, device)
+
+    @override
+    def forward(self, pixels: Tensor) -> Tensor:
+        logits: Tensor = self.decoder(self.encoder(pixels.flatten(1)).sigmoid())
+        return logits
 
     @torch.inference_mode()
-    def __call__(self, images: Images) -> Images:
-        restored = self.logits(images).sigmoid_().mul_(255).round_().to(torch.uint8)
+    def restore(self, images: Images) -> Images:
+        """The images, denoised."""
+        logits = self(as_input(images, self.encoder.weight.device))
+        restored: Tensor = logits.sigmoid_().mul_(255).round_().to(torch.uint8)
         return restored.numpy(force=True).reshape(images.shape)

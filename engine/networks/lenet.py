@@ -1,35 +1,21 @@
 """The paper's LeNet, with its convolution biases and input scale given for each image."""
 
-import math
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
+from typing_extensions import override
 
 from engine.common.arrays import Floats, Images
+from engine.networks.network import Abilities, Network, Rescorer
+from engine.networks.tensors import as_input, filled, random_tensors, weight_shapes
 
-SHAPES = {
-    "conv1": (20, 1, 5, 5),
-    "conv2": (50, 20, 5, 5),
-    "hidden": (500, 800),
-}
 SWITCHED_LAYERS = ("conv1", "conv2")
 # Larger batches push the first layer's maps out of the processor's cache.
 CHUNK = 128
-
-
-def shapes_for(classes: int) -> dict[str, tuple[int, ...]]:
-    return {**SHAPES, "output": (classes, SHAPES["hidden"][0])}
-
-
-def as_input(images: Images, device: torch.device | str = "cpu") -> Tensor:
-    """Pixels in [0, 1], channels last in memory, where the CPU's convolutions are fastest."""
-    pixels = torch.from_numpy(images * np.float32(1 / 255))
-    return pixels.to(device).unsqueeze(3).permute(0, 3, 1, 2)
 
 
 def squash(values: Tensor) -> Tensor:
@@ -46,110 +32,135 @@ def pool(maps: Tensor) -> Tensor:
 
 
 def fire(responses: Tensor, bias: Tensor) -> Tensor:
-    """Test pooled responses against thresholds, which are shared or given for each image."""
+    """A layer's output: its pooled responses, tested against shared or per-image thresholds."""
     return squash(responses + bias[..., None, None])
 
 
-@dataclass(frozen=True, eq=False)
-class LeNet:
-    """One parameter set. Tensors are named `<layer>.weight` and `<layer>.bias`."""
+class LeNet(Network):
+    """Two blocks of convolution, pooling, bias and tanh, and then two dense layers."""
 
-    tensors: dict[str, Tensor]
+    architecture = "lenet"
+    abilities = Abilities(reversible=True, quick=True, trainable=True)
+
+    def __init__(self, classes: int) -> None:
+        """The layers have no values yet: use `of` or `random`."""
+        super().__init__()
+        self.conv1 = nn.Conv2d(1, 20, 5, device="meta")
+        self.conv2 = nn.Conv2d(20, 50, 5, device="meta")
+        self.hidden = nn.Linear(800, 500, device="meta")
+        self.output = nn.Linear(500, classes, device="meta")
 
     @classmethod
     def of(cls, tensors: Mapping[str, Tensor], device: torch.device | str = "cpu") -> "LeNet":
-        def placed(tensor: Tensor) -> Tensor:
-            layout = torch.channels_last if tensor.ndim == 4 else torch.contiguous_format
-            return tensor.detach().to(device, torch.float32, copy=True, memory_format=layout)
-
-        return cls({name: placed(tensor) for name, tensor in tensors.items()})
+        """The network with these weights."""
+        return filled(cls(len(tensors["output.bias"])), tensors, device)
 
     @classmethod
     def random(cls, seed: int, device: torch.device | str = "cpu", classes: int = 10) -> "LeNet":
-        return cls.of(random_tensors(shapes_for(classes), seed), device)
+        """An untrained network."""
+        return cls.of(random_tensors(weight_shapes(cls(classes)), seed), device)
 
-    @property
-    def device(self) -> torch.device:
-        return self.tensors["conv1.weight"].device
-
-    @cached_property
-    def biases(self) -> dict[str, Floats]:
-        return {name: self.tensors[f"{name}.bias"].numpy(force=True) for name in SWITCHED_LAYERS}
+    @override
+    def forward(
+        self, pixels: Tensor, biases: Mapping[str, Tensor] = {}, scale: Tensor | None = None
+    ) -> Tensor:
+        # Scaling the input equals scaling the first layer's responses before they are pooled.
+        maps = pixels if scale is None else pixels * scale.view(-1, 1, 1, 1)
+        for layer in SWITCHED_LAYERS:
+            maps = fire(self.respond(layer, maps), biases.get(layer, getattr(self, layer).bias))
+        return self.classify(maps)
 
     def respond(self, layer: str, maps: Tensor) -> Tensor:
         """A convolution layer's pooled responses, before its thresholds."""
-        return pool(functional.conv2d(maps, self.tensors[f"{layer}.weight"]))
+        return pool(functional.conv2d(maps, getattr(self, layer).weight))
 
     def classify(self, second_maps: Tensor) -> Tensor:
-        hidden = squash(self._dense("hidden", second_maps.flatten(1)))
-        return self._dense("output", hidden)
+        """Logits from the second layer's output."""
+        logits: Tensor = self.output(squash(self.hidden(second_maps.flatten(1))))
+        return logits
 
-    def logits(
-        self, pixels: Tensor, biases: Mapping[str, Tensor] = {}, scale: Tensor | None = None
-    ) -> Tensor:
-        """`scale` is polarity times gain. On the input it equals scaling conv1 before pooling."""
-        maps = pixels if scale is None else pixels * scale.view(-1, 1, 1, 1)
-        for layer in SWITCHED_LAYERS:
-            bias = biases.get(layer, self.tensors[f"{layer}.bias"])
-            maps = fire(self.respond(layer, maps), bias)
-        return self.classify(maps)
+    @cached_property
+    @override
+    def biases(self) -> dict[str, Floats]:
+        return {name: getattr(self, name).bias.numpy(force=True) for name in SWITCHED_LAYERS}
 
-    def probabilities(
-        self, images: Images, biases: Mapping[str, Floats] = {}, scale: Floats | None = None
-    ) -> Floats:
-        result = np.empty((len(images), len(self.tensors["output.bias"])), np.float32)
-        with torch.inference_mode():
-            for start in range(0, len(images), CHUNK):
-                chunk = slice(start, start + CHUNK)
-                logits = self.logits(
-                    as_input(images[chunk], self.device),
-                    {layer: self.placed(bias[chunk]) for layer, bias in biases.items()},
-                    None if scale is None else self.placed(scale[chunk]),
-                )
-                result[chunk] = logits.softmax(1).numpy(force=True)
-        return result
+    @override
+    def chunks(
+        self, images: Images, biases: Mapping[str, Floats], scale: Floats | None
+    ) -> Iterator[tuple[Tensor, dict[str, Tensor], Tensor | None]]:
+        for start in range(0, max(len(images), 1), CHUNK):
+            rows = slice(start, start + CHUNK)
+            yield (
+                as_input(images[rows], self.device),
+                {layer: self.placed(bias[rows]) for layer, bias in biases.items()},
+                None if scale is None else self.placed(scale[rows]),
+            )
 
+    @override
     @torch.inference_mode()
     def responses(
         self, layer: str, images: Images, biases: Mapping[str, Floats], scale: Floats
     ) -> Floats:
         parts = []
-        for start in range(0, len(images), CHUNK):
-            chunk = slice(start, start + CHUNK)
-            scales = self.placed(scale[chunk]).view(-1, 1, 1, 1)
-            found = self.respond("conv1", as_input(images[chunk], self.device) * scales)
-            if layer == "conv2":
-                found = self.respond(layer, fire(found, self.placed(biases["conv1"][chunk])))
-            parts.append(found)
+        for pixels, rows, scales in self.chunks(images, biases, scale):
+            assert scales is not None
+            found = self.respond("conv1", pixels * scales.view(-1, 1, 1, 1))
+            parts.append(
+                found if layer == "conv1" else self.respond(layer, fire(found, rows["conv1"]))
+            )
         return torch.cat(parts).numpy(force=True)
 
-    def tunable_logits(self, images: Images, biases: Mapping[str, Tensor], scale: float) -> Tensor:
-        scales = torch.tensor([scale], dtype=torch.float32, device=self.device)
-        return self.logits(as_input(images, self.device), biases, scales)
-
-    def placed(self, array: Floats) -> Tensor:
-        return torch.from_numpy(array).to(self.device, torch.float32)
+    @override
+    def rescorer(self, images: Images, biases: Mapping[str, Floats], scale: Floats) -> Rescorer:
+        return _CachedLeNet(self, images, biases, scale)
 
     def sharpened(self, steepness: float) -> "LeNet":
         """The same network with tanh(steepness * x) as the activation of both convolutions."""
-        return LeNet(
-            {
-                name: tensor * steepness if name.startswith(SWITCHED_LAYERS) else tensor
-                for name, tensor in self.tensors.items()
-            }
+        tensors = {
+            name: tensor * steepness if name.startswith(SWITCHED_LAYERS) else tensor
+            for name, tensor in self.tensors.items()
+        }
+        return LeNet.of(tensors, self.device)
+
+
+class _CachedLeNet:
+    """Answers fixed images again after an edit. The second convolution is a sum over first-layer
+    maps, so when one threshold moves, only one map's change is convolved: a twentieth of the work.
+    """
+
+    def __init__(
+        self, network: LeNet, images: Images, biases: Mapping[str, Floats], scale: Floats
+    ) -> None:
+        self._network = network
+        self._biases = {name: network.placed(rows) for name, rows in biases.items()}
+        self._responses = network.placed(network.responses("conv1", images, {}, scale))
+        self._cached_for = np.full(len(network.biases["conv1"]), np.nan, np.float32)
+
+    @torch.inference_mode()
+    def __call__(self, offsets: Mapping[str, Floats]) -> Floats:
+        network, filters = self._network, self._network.conv2.weight
+        first, second = (
+            offsets.get(name, np.zeros_like(own)) for name, own in network.biases.items()
         )
+        first_biases = self._biases["conv1"] + network.placed(first)
+        moved = np.flatnonzero(first != self._cached_for)
+        if len(moved) > 1:
+            maps = fire(self._responses, first_biases)
+            self._sums, self._maps = functional.conv2d(maps, filters), maps.contiguous()
+            self._cached_for, moved = first.copy(), moved[:0]
 
-    def _dense(self, layer: str, values: Tensor) -> Tensor:
-        weight, bias = self.tensors[f"{layer}.weight"], self.tensors[f"{layer}.bias"]
-        return functional.linear(values, weight, bias)
-
-
-def random_tensors(shapes: Mapping[str, tuple[int, ...]], seed: int) -> dict[str, Tensor]:
-    """Uniform weights within one over the root of the fan-in, and zero biases."""
-    generator = torch.Generator().manual_seed(seed)
-    tensors = {}
-    for layer, shape in shapes.items():
-        bound = math.prod(shape[1:]) ** -0.5
-        tensors[f"{layer}.weight"] = torch.empty(shape).uniform_(-bound, bound, generator=generator)
-        tensors[f"{layer}.bias"] = torch.zeros(shape[0])
-    return tensors
+        second_biases = self._biases["conv2"] + network.placed(second)
+        logits = []
+        for start in range(0, len(self._sums), CHUNK):
+            rows = slice(start, start + CHUNK)
+            sums = self._sums[rows]
+            for neuron in moved:
+                one = slice(neuron, neuron + 1)
+                change = (
+                    fire(self._responses[rows, one], first_biases[rows, one])
+                    - self._maps[rows, one]
+                )
+                change = change.contiguous(memory_format=torch.channels_last)
+                sums = functional.conv2d(change, filters[:, one]).add_(sums)
+            logits.append(network.classify(fire(pool(sums), second_biases[rows])))
+        return torch.cat(logits).softmax(1).numpy(force=True)

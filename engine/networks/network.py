@@ -1,34 +1,105 @@
-"""What the pipeline asks of a network: the paper's LeNet, or a user's own module."""
+"""The interface of every classifier whose biases can switch."""
 
-from collections.abc import Mapping
-from typing import Protocol
+from collections.abc import Callable, Iterator, Mapping
+from typing import ClassVar, NamedTuple
 
+import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from engine.common.arrays import Floats, Images
+from engine.networks.tensors import as_input
+
+# From amounts added to each layer's biases to class probabilities.
+Rescorer = Callable[[Mapping[str, Floats]], Floats]
 
 
-class Network(Protocol):
-    @property
-    def tensors(self) -> dict[str, Tensor]: ...
+class Abilities(NamedTuple):
+    """What the rest of the program may ask of an architecture."""
 
-    @property
-    def device(self) -> torch.device: ...
+    # Its first layer is linear in the pixels, so its gain and polarity can switch too.
+    reversible: bool = False
+    # It answers thousands of images a second on one thread.
+    quick: bool = False
+    # Its weights are ours, so `train` can make further parameter sets of it.
+    trainable: bool = False
+
+
+class Network(nn.Module):
+    """One parameter set. A subclass gives `forward`, `biases` and `responses`."""
+
+    # Its name in a model's record.
+    architecture: ClassVar[str]
+    abilities: ClassVar[Abilities] = Abilities()
+
+    def forward(
+        self, pixels: Tensor, biases: Mapping[str, Tensor] = {}, scale: Tensor | None = None
+    ) -> Tensor:
+        """Logits for pixels in [0, 1], with `biases` in place of those layers' own. `scale` is
+        polarity times gain, for a network that is reversible."""
+        raise NotImplementedError
 
     @property
     def biases(self) -> dict[str, Floats]:
-        """The network's own values of the biases that can switch, first layer first."""
-
-    def probabilities(
-        self, images: Images, biases: Mapping[str, Floats] = {}, scale: Floats | None = None
-    ) -> Floats:
-        """`biases` and `scale` (polarity times gain) have one row for each image."""
+        """By layer, the network's own values of all that can switch."""
+        raise NotImplementedError
 
     def responses(
         self, layer: str, images: Images, biases: Mapping[str, Floats], scale: Floats
     ) -> Floats:
         """What a layer's thresholds are tested against, as (image, neuron, height, width)."""
+        raise NotImplementedError
 
-    def tunable_logits(self, images: Images, biases: Mapping[str, Tensor], scale: float) -> Tensor:
-        """One setting for all images, with gradients for the biases."""
+    @property
+    def neuron_layers(self) -> list[str]:
+        """The layers that have `responses`, in the order in which an image passes them."""
+        return list(self.biases)
+
+    @property
+    def tensors(self) -> dict[str, Tensor]:
+        """The weights and biases, by the names that they are stored under."""
+        return dict(self.state_dict())
+
+    @property
+    def device(self) -> torch.device:
+        """Where the network runs."""
+        return next(self.parameters()).device
+
+    @torch.inference_mode()
+    def probabilities(
+        self, images: Images, biases: Mapping[str, Floats] = {}, scale: Floats | None = None
+    ) -> Floats:
+        """Class probabilities. `biases` and `scale` have one row for each image."""
+        chunks = [self.normalised(self(*inputs)) for inputs in self.chunks(images, biases, scale)]
+        return torch.cat(chunks).numpy(force=True)
+
+    def normalised(self, logits: Tensor) -> Tensor:
+        """The probabilities that `forward`'s output stands for."""
+        return logits.softmax(1)
+
+    def chunks(
+        self, images: Images, biases: Mapping[str, Floats], scale: Floats | None
+    ) -> Iterator[tuple[Tensor, dict[str, Tensor], Tensor | None]]:
+        """`forward`'s arguments for a few neighbouring images at a time, which share a setting."""
+        starts = np.arange(len(images)) % 8 == 0
+        for rows in biases.values():
+            starts[1:] |= (rows[1:] != rows[:-1]).any(1)
+        firsts = np.flatnonzero(starts)
+        for first, run in zip(firsts, np.split(images, firsts[1:]), strict=True):
+            shared = {name: self.placed(rows[first]) for name, rows in biases.items()}
+            yield as_input(run, self.device), shared, None
+
+    def rescorer(self, images: Images, biases: Mapping[str, Floats], scale: Floats) -> Rescorer:
+        """A function that answers these images again after their biases have moved."""
+        return lambda offsets: self.probabilities(images, with_offsets(biases, offsets), scale)
+
+    def placed(self, array: Floats) -> Tensor:
+        """An array as a float32 tensor on the network's device."""
+        return torch.from_numpy(array).to(self.device, torch.float32)
+
+
+def with_offsets(biases: Mapping[str, Floats], offsets: Mapping[str, Floats]) -> dict[str, Floats]:
+    """Each layer's biases plus its offsets, if it has any."""
+    return {
+        name: rows + offsets[name] if name in offsets else rows for name, rows in biases.items()
+    }

@@ -1,36 +1,42 @@
-"""The small dense networks: the noise estimator and the calibrator."""
+"""The small dense network of the noise estimator and the calibrator."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 import torch
-from torch import Tensor
-from torch.nn import functional
+from torch import Tensor, nn
+from typing_extensions import override
 
-from engine.networks.lenet import random_tensors
+from engine.networks.tensors import filled, random_tensors, weight_shapes
 
 
-@dataclass(frozen=True, eq=False)
-class Perceptron:
+class Perceptron(nn.Module):
     """Standardises its input, then applies dense layers named 0, 1, ... with ReLU between."""
 
-    tensors: dict[str, Tensor]
+    def __init__(self, widths: Sequence[int]) -> None:
+        """`widths` starts with the input's. There are no values yet: use `of` or `random`."""
+        super().__init__()
+        self.centre = nn.Buffer(torch.empty(widths[0]))
+        self.spread = nn.Buffer(torch.empty(widths[0]))
+        for number, sizes in enumerate(pairwise(widths)):
+            self.add_module(str(number), nn.Linear(*sizes, device="meta"))
+
+    @classmethod
+    def of(cls, tensors: Mapping[str, Tensor]) -> "Perceptron":
+        """The network with these weights."""
+        widths = [len(tensors[f"{number}.bias"]) for number in range(len(tensors) // 2 - 1)]
+        return filled(cls([len(tensors["centre"]), *widths]), tensors)
 
     @classmethod
     def random(cls, sample: Tensor, widths: Sequence[int], seed: int) -> "Perceptron":
-        sizes = pairwise([sample.shape[1], *widths])
-        shapes = {str(layer): (outputs, inputs) for layer, (inputs, outputs) in enumerate(sizes)}
+        """An untrained network for inputs like the rows of `sample`."""
+        shapes = weight_shapes(cls([sample.shape[1], *widths]))
         scaling = {"centre": sample.mean(0), "spread": sample.std(0) + 1e-4}
-        return cls(random_tensors(shapes, seed) | scaling)
+        return cls.of(random_tensors(shapes, seed) | scaling)
 
-    @property
-    def parameters(self) -> list[Tensor]:
-        return [tensor for name, tensor in self.tensors.items() if name[0].isdigit()]
-
-    def __call__(self, values: Tensor) -> Tensor:
-        values = (values - self.tensors["centre"]) / self.tensors["spread"]
-        for layer in range(len(self.parameters) // 2):
-            weight, bias = self.tensors[f"{layer}.weight"], self.tensors[f"{layer}.bias"]
-            values = functional.linear(torch.relu(values) if layer else values, weight, bias)
+    @override
+    def forward(self, values: Tensor) -> Tensor:
+        values = (values - self.centre) / self.spread
+        for number, layer in enumerate(self.children()):
+            values = layer(torch.relu(values) if number else values)
         return values

@@ -2,109 +2,207 @@
 
 import copy
 import threading
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cached_property
 
-import numpy as np
 import torch
 from torch import Tensor, nn
+from typing_extensions import override
 
 from engine.common.arrays import Floats, Images
 from engine.common.errors import UserError
+from engine.networks.network import Network
+from engine.networks.outputs import OutputForm
 
-_NORMALISERS = (nn.BatchNorm2d, nn.InstanceNorm2d, nn.GroupNorm, nn.LayerNorm)
-_CHUNK = 8
+_NORMALISERS = (nn.BatchNorm2d, nn.SyncBatchNorm, nn.InstanceNorm2d, nn.GroupNorm, nn.LayerNorm)
+# Gets a layer's name and its output as (image, neuron, ...). It may return another output.
+Watcher = Callable[[str, Tensor], Tensor | None]
 
 
-class WrappedNetwork:
+class WrappedNetwork(Network):
+    """A copy of a module, so that the caller's own never changes. It is tried once when made."""
+
+    architecture = "wrapped"
+
     def __init__(
-        self, module: nn.Module, mean: Sequence[float], std: Sequence[float], device: str = "cpu"
+        self,
+        module: nn.Module,
+        mean: Sequence[float],
+        std: Sequence[float],
+        size: tuple[int, int],
+        device: str = "cpu",
     ) -> None:
-        """Works on a copy, so the caller's module never changes. `mean` and `std` normalise
-        pixels in [0, 1], and have one value for a grey network."""
-        self.device = torch.device(device)
-        self._module = copy.deepcopy(module).float().eval().requires_grad_(False).to(self.device)
-        for weight in self._module.parameters():
-            if weight.ndim == 4:  # as the pixels are, or every call would reorder them
-                weight.data = weight.data.contiguous(memory_format=torch.channels_last)
-        self.biases = _switchable_biases(self._module)
-        self.tensors = dict(self._module.state_dict())
-        self.mean, self.std = list(mean), list(std)
+        """`mean` and `std` normalise pixels in [0, 1], and have one value for a grey network.
+        `size` is the input's height and width."""
+        super().__init__()
+        self.module = _frozen_copy(module).to(device)
+        self.mean, self.std, self.size = list(mean), list(std), size
+        self._layers = _switchable_layers(self.module)
         self._mean, self._std = (
-            torch.tensor(values, device=self.device).view(1, -1, 1, 1) for values in (mean, std)
+            torch.tensor(values, dtype=torch.float32, device=device).view(1, -1, 1, 1)
+            for values in (mean, std)
         )
         # A call swaps the module's biases while it runs, and two threads may share one model.
         self._lock = threading.RLock()
+        self._layout = torch.contiguous_format
+        self._order: dict[str, None] = {}
+        self.classes = self._try_out()
 
-    @torch.inference_mode()
-    def probabilities(
-        self, images: Images, biases: Mapping[str, Floats] = {}, scale: Floats | None = None
-    ) -> Floats:
-        logits = [self._logits(*run) for run in self._runs(images, biases)]
-        return torch.cat(logits).softmax(1).numpy(force=True)
+    @override
+    def forward(
+        self, pixels: Tensor, biases: Mapping[str, Tensor] = {}, scale: Tensor | None = None
+    ) -> Tensor:
+        return self._form.logits(self._output(pixels, biases), len(pixels))
 
-    @torch.inference_mode()
+    @override
+    def normalised(self, logits: Tensor) -> Tensor:
+        return self._form.normalised(logits)
+
+    @cached_property
+    @override
+    def biases(self) -> dict[str, Floats]:
+        return {
+            name: self.module.get_parameter(f"{name}.bias").numpy(force=True)
+            for name in self._layers
+        }
+
+    @property
+    @override
+    def neuron_layers(self) -> list[str]:
+        return list(self._order)
+
+    @property
+    @override
+    def tensors(self) -> dict[str, Tensor]:
+        return dict(self.module.state_dict())
+
+    @override
     def responses(
         self, layer: str, images: Images, biases: Mapping[str, Floats], scale: Floats
     ) -> Floats:
-        width = len(self.biases[layer])
-        outputs: list[Tensor] = []
+        return self.responses_within(self, layer, images, biases)
 
-        def keep(module: Any, inputs: object, output: Tensor) -> None:
-            if output.ndim != 4 or output.shape[1] != width:
-                output = output.movedim(-1, 1)
-            maps = output.reshape(len(output), width, output.shape[2] if output.ndim > 2 else 1, -1)
-            outputs.append(maps - module.bias[:, None, None])
+    @torch.inference_mode()
+    def responses_within(
+        self, whole: Network, layer: str, images: Images, biases: Mapping[str, Floats]
+    ) -> Floats:
+        """`responses`, where this network is the last stage of `whole`."""
+        parts: list[Tensor] = []
+        for pixels, setting, _ in whole.chunks(images, biases, None):
+            found = self.outputs([layer], lambda: whole(pixels, setting))[0][layer]  # noqa: B023
+            maps = found.reshape(*found.shape[:2], found.shape[2] if found.ndim > 2 else 1, -1)
+            bias = setting.get(layer, self.placed(self.biases[layer]))
+            parts.append(maps - bias[:, None, None])
+        return torch.cat(parts).numpy(force=True)
 
-        with self._lock, self._module.get_submodule(layer).register_forward_hook(keep):
-            self.probabilities(images, biases)
-        return torch.cat(outputs).numpy(force=True)
+    def outputs(
+        self, layers: Sequence[str], run: Callable[[], Tensor]
+    ) -> tuple[dict[str, Tensor], Tensor]:
+        """What these layers put out during `run`, as (image, neuron, ...), and `run`'s result."""
+        found: dict[str, Tensor] = {}
 
-    def tunable_logits(self, images: Images, biases: Mapping[str, Tensor], scale: float) -> Tensor:
-        # Half precision halves the time where the hardware has it, and gradients tolerate it.
-        native = self.device.type == "cpu" and torch.cpu.get_capabilities().get(
-            "avx512_bf16", False
-        )
-        with torch.autocast("cpu", torch.bfloat16, enabled=native):
-            return self._logits(images, biases).float()
+        def keep(name: str, output: Tensor) -> None:
+            found[name] = output.clone()  # the next step may work in place
 
-    def _logits(self, images: Images, biases: Mapping[str, Tensor]) -> Tensor:
-        pixels = torch.from_numpy(images * np.float32(1 / 255)).to(self.device)
-        pixels = pixels.view(*images.shape[:3], -1).permute(0, 3, 1, 2)
+        with self.watched(layers, keep):
+            return found, run()
+
+    @contextmanager
+    def watched(self, layers: Sequence[str], watcher: Watcher) -> Iterator[None]:
+        """Within this, `watcher` sees the output of each of `layers`."""
+
+        def hook(name: str) -> Callable[[nn.Module, object, Tensor], Tensor | None]:
+            def call(layer: nn.Module, inputs: object, output: Tensor) -> Tensor | None:
+                # Some libraries' layer norms take their channels first.
+                last = isinstance(layer, nn.LayerNorm) and (
+                    getattr(layer, "data_format", "") != "channels_first"
+                    and output.shape[-1] == len(layer.bias)
+                )
+                changed = watcher(name, output.movedim(-1, 1) if last else output)
+                return changed.movedim(1, -1) if last and changed is not None else changed
+
+            return call
+
+        with self._lock, ExitStack() as hooks:
+            for name in layers:
+                hooks.enter_context(self._layers[name].register_forward_hook(hook(name)))
+            yield
+
+    @torch.inference_mode()
+    def takes_size(self, height: int, width: int) -> bool:
+        """Whether the module also runs on pictures of this size, as most convolutional ones do."""
+        with suppress(Exception):  # a foreign module may refuse with an error of any type
+            pixels = torch.zeros(2, len(self.mean), height, width, device=self.device)
+            return bool(self(pixels).shape == (2, self.classes))
+        return False
+
+    def _output(self, pixels: Tensor, biases: Mapping[str, Tensor]) -> object:
+        inputs = ((pixels - self._mean) / self._std).clone(memory_format=self._layout)
         swapped = {f"{layer}.bias": bias for layer, bias in biases.items()}
         with self._lock:
-            inputs = (pixels - self._mean) / self._std
-            output = torch.func.functional_call(self._module, swapped, (inputs,))
-        logits: Tensor = getattr(output, "logits", output)
-        return logits
+            return torch.func.functional_call(self.module, swapped, (inputs,), tie_weights=False)
 
-    def _runs(
-        self, images: Images, biases: Mapping[str, Floats]
-    ) -> Iterator[tuple[Images, dict[str, Tensor]]]:
-        """Neighbouring images that have the same biases go through together."""
-        starts = np.arange(len(images)) % _CHUNK == 0
-        for rows in biases.values():
-            starts[1:] |= (rows[1:] != rows[:-1]).any(1)
-        firsts = np.flatnonzero(starts)
-        for first, run in zip(firsts, np.split(images, firsts[1:]), strict=True):
-            row = {
-                name: torch.tensor(rows[first], device=self.device) for name, rows in biases.items()
-            }
-            yield run, row
+    @torch.inference_mode(False)
+    @torch.enable_grad()
+    def _try_out(self) -> int:
+        """Runs the module on three pictures, to learn its outputs and its fastest safe layout."""
+        shape = (3, len(self.mean), *self.size)
+        pixels = torch.rand(shape, generator=torch.Generator().manual_seed(0)).to(self.device)
+        try:
+            with self.watched(list(self._layers), lambda name, _: self._order.setdefault(name)):
+                output = self._output(pixels.requires_grad_(), {})
+        except Exception as error:  # a foreign module may refuse with an error of any type
+            raise UserError(
+                f"The module does not run on {self.size[1]}x{self.size[0]} images with "
+                f"{len(self.mean)} channel(s): {error}"
+            ) from error
+        self._form = OutputForm.of(output, len(pixels))
+        logits = self._form.logits(output, len(pixels))
+        if not logits.isfinite().all():
+            raise UserError("The module's output is not finite. Check its weights, mean and std.")
+        self.differentiable = logits.requires_grad and bool(self._order)
+        # Channels-last is faster on a CPU. Torch's group norm can crash on it, and `view` fails.
+        grouped = (nn.GroupNorm, nn.InstanceNorm2d)
+        if self.device.type == "cpu" and not any(
+            isinstance(layer, grouped) for layer in self.module.modules()
+        ):
+            self._use(torch.channels_last)
+            try:
+                torch.testing.assert_close(self(pixels.detach()), logits, rtol=1e-3, atol=1e-3)
+            except (RuntimeError, AssertionError):
+                self._use(torch.contiguous_format)
+        return logits.shape[1]
+
+    def _use(self, layout: torch.memory_format) -> None:
+        self._layout = layout
+        for weight in self.module.parameters():
+            if weight.ndim == 4:  # as the pixels are, or every call would reorder them
+                weight.data = weight.data.clone(memory_format=layout)
 
 
-def _switchable_biases(module: nn.Module) -> dict[str, Floats]:
-    layers = dict(module.named_modules())
-    biases = {
-        name: layer.bias.numpy(force=True)
-        for name, layer in layers.items()
+def _frozen_copy(module: nn.Module) -> nn.Module:
+    if not isinstance(module, nn.Module):
+        raise UserError(f"The model must be a torch.nn.Module; this is {type(module).__name__}.")
+    if isinstance(module, torch.jit.ScriptModule):
+        raise UserError("A TorchScript module's biases cannot be switched. Pass the plain module.")
+    try:
+        return copy.deepcopy(module).float().eval().requires_grad_(False)
+    except (RuntimeError, TypeError) as error:
+        raise UserError(f"The module cannot be copied: {error}") from error
+
+
+def _switchable_layers(module: nn.Module) -> dict[str, nn.Module]:
+    layers: dict[str, nn.Module] = {
+        name: layer
+        for name, layer in module.named_modules()
         if isinstance(layer, (nn.Conv2d, *_NORMALISERS))
         and layer.bias is not None
         and layer.bias.ndim == 1
     }
-    if not biases or not any(isinstance(layer, nn.Conv2d) for layer in layers.values()):
+    if not layers:
         raise UserError(
             "This model has no convolution biases or normalisation shifts to tune. "
-            "Choose a convolutional classifier, such as microsoft/resnet-18."
+            "Choose a classifier that has them, such as microsoft/resnet-18."
         )
-    return biases
+    return layers

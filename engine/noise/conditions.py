@@ -143,3 +143,4 @@ HELD_OUT: dict[str, Condition] = {
     "camera shake at dusk": _shaken_at_dusk,
     "heavy JPEG": _compressed,
 }
+CONDITIONS = DEVELOPMENT | HELD_OUT

@@ -7,20 +7,28 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from engine.common.arrays import Floats, Images
+from engine.common.arrays import Floats, Images, in_pieces
 from engine.common.errors import UserError
-from engine.noise.kinds import KINDS, NoiseKind
+from engine.noise.kinds import KINDS, Kinds, NoiseKind
 
 _PIECE_PIXELS = 200_000
 
 
 class Noise(NamedTuple):
+    """A kind of noise, by name, at one level."""
+
     kind: str
     level: float
 
     @property
+    def needs_foreground(self) -> bool:
+        """Whether it repaints the image from its clean foreground, as only built-in kinds do."""
+        return self.kind in KINDS and KINDS[self.kind].needs_foreground
+
+    @property
     def changes_pixels(self) -> bool:
-        return self.level > 0 or KINDS[self.kind].needs_foreground
+        """Whether injecting it does anything."""
+        return self.level > 0 or self.needs_foreground
 
     def __str__(self) -> str:
         return f"{self.kind} {self.level:.2f}"
@@ -29,15 +37,17 @@ class Noise(NamedTuple):
 CLEAN = Noise("gaussian", 0.0)
 
 
-def noise_kind(name: str) -> NoiseKind:
-    if name not in KINDS:
-        raise UserError(f"There is no noise kind '{name}'. Choose from: {', '.join(KINDS)}.")
-    return KINDS[name]
+def noise_kind(name: str, kinds: Kinds = KINDS) -> NoiseKind:
+    """The kind of that name. An unknown name raises UserError."""
+    if name not in kinds:
+        raise UserError(f"There is no noise kind '{name}'. Choose from: {', '.join(kinds)}.")
+    return kinds[name]
 
 
-def check_noise(stack: Sequence[Noise], on_frame: bool = False) -> None:
+def check_noise(stack: Sequence[Noise], on_frame: bool = False, kinds: Kinds = KINDS) -> None:
+    """Raises UserError if these noises cannot be injected, one after the other."""
     for position, (name, level) in enumerate(stack):
-        kind = noise_kind(name)
+        kind = noise_kind(name, kinds)
         if not 0 <= level <= kind.top:
             raise UserError(f"A {name} level goes from 0 to {kind.top:g}; {level:g} is outside.")
         if kind.needs_foreground and (position > 0 or on_frame):
@@ -57,17 +67,19 @@ def through_camera(images: Images, change: Callable[[Floats], Floats]) -> Images
     return changed.astype(np.uint8).reshape(images.shape)
 
 
-def corrupt(images: Images, kind: str, level: float | Floats, rng: Generator) -> Images:
-    """One kind of noise, at one level or at a level for each image."""
+def corrupt(
+    images: Images, kind: str, level: float | Floats, rng: Generator, kinds: Kinds = KINDS
+) -> Images:
+    """The images in one kind of noise, at one level or at a level for each image."""
     levels = np.asarray(level, np.float32).reshape(-1, 1, 1, 1)
-    return through_camera(images, lambda pixels: KINDS[kind].corrupt(pixels, levels, rng))
+    return through_camera(images, lambda pixels: kinds[kind].corrupt(pixels, levels, rng))
 
 
 class Injector:
     """Fresh noise for each image of a stream; the same seed replays all of it."""
 
-    def __init__(self, seed: int) -> None:
-        self._seed = seed
+    def __init__(self, seed: int, kinds: Kinds = KINDS) -> None:
+        self._seed, self._kinds = seed, kinds
         self._generators: dict[str, Generator] = {}
 
     def __call__(self, images: Images, stack: Sequence[Noise]) -> Images:
@@ -76,8 +88,10 @@ class Injector:
                 purpose = f"{position}:{kind}"
                 if purpose not in self._generators:
                     self._generators[purpose] = seeded(self._seed, purpose)
-                # In pieces, since the arithmetic takes many times the images' own memory.
-                pieces = np.array_split(images, min(len(images), 1 + images.size // _PIECE_PIXELS))
                 rng = self._generators[purpose]
-                images = np.concatenate([corrupt(piece, kind, level, rng) for piece in pieces])
+                # In pieces, since the arithmetic takes many times the images' own memory.
+                pieces = in_pieces(images, _PIECE_PIXELS)
+                images = np.concatenate(
+                    [corrupt(piece, kind, level, rng, self._kinds) for piece in pieces]
+                )
         return images

@@ -5,7 +5,7 @@ A function gets pixels in [0, 1] as (count, height, width, channels) and each im
 does not depend on how a stream is cut into batches.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,14 +16,18 @@ from engine.common.arrays import Flags, Floats
 Corruption = Callable[[Floats, Floats, Generator], Floats]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class NoiseKind:
+    """A kind of noise: built in, or a model's own. Its level goes from 0 to `top`."""
+
     name: str
     corrupt: Corruption
     top: float
     meaning: str
     # Repaints the image from its clean foreground, so even level 0 changes it.
-    needs_foreground: bool
+    needs_foreground: bool = False
+    # What it is made from, if anything, such as a recording. It is stored with its model.
+    data: Floats | None = None
 
     @property
     def levels(self) -> list[float]:
@@ -31,6 +35,8 @@ class NoiseKind:
         return [round(self.top * step / 10, 6) for step in range(11)]
 
 
+Kinds = Mapping[str, NoiseKind]
+# The built-in kinds. `Model.kinds` has these and the model's own.
 KINDS: dict[str, NoiseKind] = {}
 
 

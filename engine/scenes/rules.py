@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from engine.noise.injector import Noise
-from engine.noise.kinds import KINDS
 from engine.scenes.scene import PAD, TEST_SET, Scene
 from engine.switching.methods import Method
 from engine.switching.model import Model
@@ -13,7 +12,7 @@ def kinds_for(model: Model, second: bool = False) -> list[str]:
     """The model's own kinds, and any other that can be injected into its images."""
     usable = (
         kind
-        for kind in KINDS.values()
+        for kind in model.kinds.values()
         if not kind.needs_foreground or (kind.name in model.ranges and not second)
     )
     return [kind.name for kind in usable]
@@ -37,7 +36,7 @@ def with_source(scene: Scene, source: str) -> Scene:
 
 def _possible(scene: Scene) -> Scene:
     """A background cannot go on the frame."""
-    return replace(scene, on_frame=False) if KINDS[scene.noise[0].kind].needs_foreground else scene
+    return replace(scene, on_frame=False) if scene.noise[0].needs_foreground else scene
 
 
 def with_sets(method: Method, model: Model, sets: str) -> Method:
@@ -52,7 +51,7 @@ def unavailable(model: Model, scene: Scene) -> dict[str, str]:
     method, prepared = scene.chosen(model), scene.source == TEST_SET
     no_tables = not model.has_tables(method.sets) and f"'{method.sets}' has no bias tables."
     switched_off = no_tables or (method.biases == "off" and "The biases are off.")
-    needs_foreground = KINDS[scene.noise[0].kind].needs_foreground
+    needs_foreground = scene.noise[0].needs_foreground
     ready = prepared and "The test images are network input already."
     reasons = {
         "preparation": ready or (not model.reads_digits and "This model has one preparation."),
@@ -65,7 +64,8 @@ def unavailable(model: Model, scene: Scene) -> dict[str, str]:
         "layers": switched_off,
         "extrapolate": switched_off
         or (method.biases == "nearest" and "It needs interpolated biases."),
-        "reversal": not model.is_lenet and "Only LeNet's first layer can be reversed.",
+        "reversal": not model.abilities.reversible
+        and "This network's first layer cannot be reversed.",
         "calibrate": (not model.calibrator and "This model has no calibrator.")
         or (method.sets != "adaptive" and "It belongs to adaptive's sets."),
     }

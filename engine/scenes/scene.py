@@ -12,6 +12,7 @@ from engine.preparation.frames import Mode
 from engine.sources.pad import Stroke
 from engine.switching.methods import Edit, Method, method_named
 from engine.switching.model import Model
+from engine.switching.tables import Depth
 
 Tab = Literal["live", "thresholds", "figures", "study"]
 TABS: tuple[Tab, ...] = get_args(Tab)
@@ -104,6 +105,8 @@ class Scene:
         for name in self.others:
             method_named(name)
         model.check(method_named(self.baseline_name(model)))
+        if self.chosen(model).layers == Depth.NO_LAYERS:
+            raise UserError("A method's layers are 1, for the first alone, or 2, for all.")
         if self.seed < 0:
             raise UserError("A seed cannot be negative.")
         widths = list(model.layer_widths.values())

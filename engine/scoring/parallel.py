@@ -24,7 +24,7 @@ def each_stream(
     """LeNet is too small to keep several threads busy, and numpy draws noise on one. So each of
     torch's threads takes whole streams, for as long as there is one for every thread."""
     threads = torch.get_num_threads()
-    shared = len(items) - len(items) % threads if model.is_lenet and threads > 1 else 0
+    shared = len(items) - len(items) % threads if model.abilities.quick and threads > 1 else 0
     results = []
     if shared:
         pool = ThreadPoolExecutor(threads)

@@ -1,81 +1,33 @@
-"""Scores a fixed sample again after its biases move."""
+"""Answers a batch again, quickly, after edits to its biases."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
-import torch
-from torch.nn import functional
 
-from engine.common.arrays import Floats, Images
-from engine.networks.lenet import CHUNK, LeNet, fire, pool
-from engine.networks.network import Network
-
-# From amounts added to each layer's biases to class scores, of which the highest wins.
-Rescorer = Callable[[Mapping[str, Floats]], Floats]
+from engine.common.arrays import Floats
+from engine.common.recent import Recent
+from engine.pipeline import Answers
+from engine.switching.methods import Edit, offsets_of
+from engine.switching.model import Model
 
 
-def rescorer(
-    network: Network, images: Images, biases: Mapping[str, Floats], scale: Floats
-) -> Rescorer:
-    if isinstance(network, LeNet):
-        return _CachedLeNet(network, images, biases, scale)
-    return partial(full_pass, network, images, biases, scale)
+class Rescorer:
+    """Gives what the pipeline would give for the same images and method, with edits added."""
 
+    def __init__(self, model: Model, unedited: Answers) -> None:
+        settings, self._unedited = unedited.settings, unedited.probabilities
+        self._sets = {}
+        for index in np.unique(settings.parameter_set):
+            name, rows = model.set_names[index], np.flatnonzero(settings.parameter_set == index)
+            biases = {layer: values[rows] for layer, values in settings.biases.items()}
+            rescore = model.sets[name].rescorer(unedited.given[rows], biases, settings.scale[rows])
+            self._sets[name] = rows, rescore, Recent[Floats](2)
 
-def full_pass(
-    network: Network,
-    images: Images,
-    biases: Mapping[str, Floats],
-    scale: Floats,
-    offsets: Mapping[str, Floats],
-) -> Floats:
-    return network.probabilities(images, with_offsets(biases, offsets), scale)
-
-
-def with_offsets(biases: Mapping[str, Floats], offsets: Mapping[str, Floats]) -> dict[str, Floats]:
-    return {
-        name: rows + offsets[name] if name in offsets else rows for name, rows in biases.items()
-    }
-
-
-class _CachedLeNet:
-    """The second convolution is a sum over first-layer maps. When one threshold moves, one map
-    changes, and only its change is convolved: a twentieth of the work."""
-
-    def __init__(
-        self, network: LeNet, images: Images, biases: Mapping[str, Floats], scale: Floats
-    ) -> None:
-        self._network = network
-        self._biases = {name: network.placed(rows) for name, rows in biases.items()}
-        self._responses = network.placed(network.responses("conv1", images, {}, scale))
-        self._cached_for = np.full(len(network.biases["conv1"]), np.nan, np.float32)
-
-    @torch.inference_mode()
-    def __call__(self, offsets: Mapping[str, Floats]) -> Floats:
-        network, filters = self._network, self._network.tensors["conv2.weight"]
-        first, second = (
-            offsets.get(name, np.zeros_like(own)) for name, own in network.biases.items()
-        )
-        first_biases = self._biases["conv1"] + network.placed(first)
-        moved = np.flatnonzero(first != self._cached_for)
-        if len(moved) > 1:
-            maps = fire(self._responses, first_biases)
-            self._sums, self._maps = functional.conv2d(maps, filters), maps.contiguous()
-            self._cached_for, moved = first.copy(), moved[:0]
-
-        second_biases = self._biases["conv2"] + network.placed(second)
-        logits = []
-        for start in range(0, len(self._sums), CHUNK):
-            rows = slice(start, start + CHUNK)
-            sums = self._sums[rows]
-            for neuron in moved:
-                one = slice(neuron, neuron + 1)
-                change = (
-                    fire(self._responses[rows, one], first_biases[rows, one])
-                    - self._maps[rows, one]
-                )
-                change = change.contiguous(memory_format=torch.channels_last)
-                sums = functional.conv2d(change, filters[:, one]).add_(sums)
-            logits.append(network.classify(fire(pool(sums), second_biases[rows])))
-        return torch.cat(logits).softmax(1).numpy(force=True)
+    def __call__(self, edits: Sequence[Edit]) -> Floats:
+        """Class probabilities for each image."""
+        probabilities = self._unedited.copy()
+        for name, (rows, rescore, recent) in self._sets.items():
+            if own := tuple(edit for edit in edits if edit.parameter_set == name):
+                probabilities[rows] = recent.get(own, partial(rescore, offsets_of(own, name)))
+        return probabilities

@@ -1,27 +1,26 @@
-"""Which images a method gets right in a given noise. Shared work is done once."""
+"""Which images a method gets right in a given noise. Every score of a data set comes from here."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
-from engine.common.arrays import Flags, Images
-from engine.common.recent import Recent
+from engine.common.arrays import Flags
 from engine.measuring.readings import Readings, Sensor
-from engine.noise.conditions import DEVELOPMENT, HELD_OUT
-from engine.noise.injector import Injector, Noise, seeded
+from engine.noise.conditions import CONDITIONS
+from engine.noise.injector import Noise, seeded
 from engine.pipeline import Pipeline
+from engine.scoring.examples import Batch, Examples, Frames
 from engine.scoring.parallel import each_stream
+from engine.scoring.score import Score, is_right
 from engine.sources.mnist import Dataset
 from engine.switching.methods import Method
 from engine.switching.model import Model
-from engine.switching.settings import apply, choose, restore
+from engine.switching.settings import Settings, apply, choose, restore
 
-PIXELS_AT_ONCE = 1_500_000
-_KEPT_PIXELS = 32_000_000
-CONDITIONS = DEVELOPMENT | HELD_OUT
+PIXELS_AT_ONCE = 8_000_000
 
 
 @dataclass(frozen=True)
@@ -34,77 +33,130 @@ class Trial:
 
 
 class Scorer:
+    """Scores methods on one set of images. It keeps its results, so shared work is done once."""
+
     def __init__(
         self,
         model: Model,
-        data: Dataset,
+        data: Dataset | Examples,
         seed: int = 0,
         sensor: Sensor | None = None,
         pulse: Callable[[], None] = lambda: None,
     ) -> None:
         """`pulse` is called between pieces of work, and may raise to stop it."""
-        self.model, self.data, self.seed, self.sensor, self.pulse = model, data, seed, sensor, pulse
+        self.model, self.seed, self.sensor, self.pulse = model, seed, sensor, pulse
+        self.examples = Examples(model, data) if isinstance(data, Dataset) else data
+        # For each trial that has run, the number of images in which no digit was found.
+        self.not_found: dict[Trial, int] = {}
         self._by_request: dict[tuple[Model, Method, Trial], Flags] = {}
         self._by_work: dict[tuple[object, ...], Flags] = {}
-        self._images = Recent[Images](max(1, min(11, _KEPT_PIXELS // data.images.size)))
-        self._readings = Recent[Readings](32)
+
+    def score(self, method: Method, trial: Trial) -> Score:
+        """One method's score in one trial."""
+        return Score.of(self.correct(method, trial), self.not_found[trial])
 
     def correct(self, method: Method, trial: Trial, model: Model | None = None) -> Flags:
-        """`model` puts other parts in place of the scorer's own, for an experiment."""
-        request = (model or self.model, method, trial)
-        if request not in self._by_request:
-            self.pulse()
-            self._by_request[request] = self._score(*request)
-        return self._by_request[request]
+        """Which images are right. `model` stands in for the scorer's own, in an experiment."""
+        right: Flags = self.curve(method, [trial], model)[0]
+        return right
 
     def curve(self, method: Method, trials: Sequence[Trial], model: Model | None = None) -> Flags:
-        curve: Flags = self.curves([method], trials, model)[0]
-        return curve
+        """Which images are right, as (trial, image)."""
+        right: Flags = self.curves([method], trials, model)[0]
+        return right
 
     def curves(
         self, methods: Sequence[Method], trials: Sequence[Trial], model: Model | None = None
     ) -> Flags:
-        """(method, trial, image). The methods take a trial together, while its images are kept."""
+        """Which images are right, as (method, trial, image). All see the same noisy images."""
+        model = model or self.model
+        for _ in self.steps(methods, trials, model):
+            pass
+        return np.array(
+            [[self._by_request[model, method, trial] for trial in trials] for method in methods]
+        )
 
-        def on(trial: Trial) -> list[Flags]:
-            return [self.correct(method, trial, model) for method in methods]
-
-        return np.stack(each_stream(self.model, on, trials), axis=1)
+    def steps(
+        self,
+        methods: Sequence[Method],
+        trials: Sequence[Trial],
+        model: Model | None = None,
+        pixels: int = PIXELS_AT_ONCE,
+    ) -> Iterator[int]:
+        """Does the work of `curves` in batches of about `pixels`, and yields each one's size."""
+        model = model or self.model
+        streams = [
+            _Stream(model, self.seed, trial, wanted)
+            for trial in dict.fromkeys(trials)
+            if (
+                wanted := [each for each in methods if (model, each, trial) not in self._by_request]
+            )
+        ]
+        if not streams:
+            return
+        for batch in self.examples.batches(pixels):
+            each_stream(model, partial(self._mark, batch), streams)
+            yield len(batch.labels)
+        for stream in streams:
+            self.not_found[stream.trial] = stream.not_found
+            for method, parts in stream.right.items():
+                self._by_request[model, method, stream.trial] = np.concatenate(parts)
 
     def redrawn(self, draw: int) -> "Scorer":
-        """The same images in other noise. Draw 0 is this scorer's own."""
-        other = Scorer(self.model, self.data, self.seed + draw, self.sensor, self.pulse)
+        """A scorer of the same images in other noise. Draw 0 is this scorer itself."""
+        other = Scorer(self.model, self.examples, self.seed + draw, self.sensor, self.pulse)
         return other if draw else self
 
-    def noisy(self, noise: tuple[Noise, ...], condition: str | None) -> Images:
-        return self._images.get((noise, condition), partial(self._corrupted, noise, condition))
+    def _mark(self, clean: Batch | Frames, stream: "_Stream") -> None:
+        self.pulse()
+        model, batch = stream.pipeline.model, stream.in_noise(clean)
+        readings = stream.read(batch) if batch.found.any() else None
+        noisy = hashlib.sha256(np.ascontiguousarray(batch.inputs).data)
+        noisy.update(batch.labels[batch.found].tobytes())
+        for method, parts in stream.right.items():
+            parts.append(np.zeros(len(batch.labels), bool))
+            if readings is None:
+                continue
+            self.pulse()
+            settings = choose(model, method, readings)
+            # Two methods often come to the same settings, such as `switch` and `zero+bias`.
+            work = noisy.digest(), method.denoiser, *_identity(model, settings)
+            if work not in self._by_work:
+                probabilities = apply(model, settings, restore(model, method, batch.inputs))
+                self._by_work[work] = is_right(probabilities, batch.labels[batch.found])
+            parts[-1][batch.found] = self._by_work[work]
 
-    def _corrupted(self, noise: tuple[Noise, ...], condition: str | None) -> Images:
-        if condition:
-            return CONDITIONS[condition](self.data.images, seeded(self.seed, condition))
-        return Injector(self.seed)(self.data.images, noise)
 
-    def _read(self, model: Model, trial: Trial) -> Readings:
-        noisy = self.noisy(trial.noise, trial.condition)
-        return Pipeline(model, self.seed, trial.sensor).read(noisy, trial.noise)[1]
+class _Stream:
+    """One trial under way."""
 
-    def _score(self, model: Model, method: Method, trial: Trial) -> Flags:
-        # A sensor that is always right costs nothing to ask, and only self-calibration needs more.
-        if trial.sensor and not method.calibrate:
-            readings = Readings.told(trial.sensor.reports(trial.noise), len(self.data))
-        else:
-            readings = self._readings.get((model, trial), partial(self._read, model, trial))
-        settings = choose(model, method, readings)
-        # Two methods often come to the same settings, such as `switch` and `zero+bias`.
-        digest = hashlib.sha256(settings.parameter_set.data)
-        for values in (settings.scale, *settings.biases.values()):
-            digest.update(values.tobytes())
-        networks = (
-            model.sets[model.set_names[index]] for index in np.unique(settings.parameter_set)
-        )
-        stream = tuple(noise for noise in trial.noise if noise.changes_pixels), trial.condition
-        work = (digest.digest(), *networks, method.denoiser, stream)
-        if work not in self._by_work:
-            given = restore(model, method, self.noisy(trial.noise, trial.condition))
-            self._by_work[work] = apply(model, settings, given).argmax(1) == self.data.labels
-        return self._by_work[work]
+    def __init__(self, model: Model, seed: int, trial: Trial, methods: Sequence[Method]) -> None:
+        self.trial, self.pipeline = trial, Pipeline(model, seed, trial.sensor)
+        self.right: dict[Method, list[Flags]] = {method: [] for method in methods}
+        self.not_found = 0
+        self._rng = seeded(seed, trial.condition or "")
+
+    def in_noise(self, clean: Batch | Frames) -> Batch:
+        batch = clean.in_noise(self.pipeline, self.trial.noise)
+        self.not_found += int((~batch.found).sum())
+        if self.trial.condition and batch.found.any():
+            return batch._replace(inputs=CONDITIONS[self.trial.condition](batch.inputs, self._rng))
+        return batch
+
+    def read(self, batch: Batch) -> Readings:
+        noise, sensor = self.trial.noise, self.trial.sensor
+        # With a sensor, only self-calibration needs anything measured.
+        if sensor and not any(method.calibrate for method in self.right):
+            return Readings.told(
+                sensor.reports(noise, self.pipeline.model.kinds), len(batch.inputs)
+            )
+        return self.pipeline.read(batch.inputs, noise)[1]
+
+
+def _identity(model: Model, settings: Settings) -> tuple[object, ...]:
+    """Equal for settings that give the same answers."""
+    digest = hashlib.sha256(settings.parameter_set.data)
+    for values in (settings.scale, *settings.biases.values()):
+        digest.update(values.tobytes())
+    used = np.unique(settings.parameter_set)
+    return digest.digest(), *(model.sets[model.set_names[index]] for index in used)

@@ -7,14 +7,13 @@ from pathlib import Path
 
 from engine.common.devices import check_device
 from engine.common.errors import UserError
-from engine.common.paths import WEIGHTS
+from engine.common.paths import WEIGHTS, relocated
 from engine.common.progress import SILENT, Progress
-from engine.preparation.digits import detector
-from engine.preparation.digits.preparations import DigitPreparation, cropped, redrawn
 from engine.preparation.frames import Resize
 from engine.sources.mnist import SIDE, Dataset, bundled_test, bundled_validation
+from engine.storage.digit_finder import digit_preparations
 from engine.storage.model_files import MANIFEST, load_parts, read_as
-from engine.storage.part_coding import decode_estimator, decode_tables, shaped
+from engine.storage.part_coding import decode_estimator, decode_tables
 from engine.storage.parts import SUFFIX, Part, part_path
 from engine.storage.pretrained import load_pretrained
 from engine.switching.model import Model
@@ -30,7 +29,10 @@ def load_model(name: str | None = None, device: str = "cpu", progress: Progress 
     if manifest["preparation"] == "module":
         raise UserError(f"{name} holds tables for a Python module. Open it with biasswitch.load.")
     if manifest["preparation"] == "pretrained":
-        model = with_tuning(load_pretrained(manifest["network"], device, progress), folder)
+        network = manifest["network"]
+        if Path(network).is_absolute():
+            network = str(relocated(Path(network), folder))
+        model = with_tuning(load_pretrained(network, device, progress), folder)
     else:
         model = _small_model(folder, manifest["preparation"], device)
     location = name and (str(folder.resolve()) if Path(name).is_dir() else name)
@@ -79,23 +81,14 @@ def _small_model(folder: Path, preparation: str, device: str) -> Model:
     model = load_parts(folder, device)
     if not (model.sets and model.estimator and model.method_names):
         raise UserError(f"The model in {folder} is unfinished. Run `biasswitch train` on it again.")
-    plain = Resize(SIDE, SIDE, colour=False)
     if preparation == "resize":
+        plain = Resize(SIDE, SIDE, colour=False)
         samples = read_as(part_path(folder, "samples"), partial(_decode_samples, len(model.labels)))
         return replace(model, preparations={"auto": plain}, samples=samples.__getitem__)
 
-    home = folder if part_path(folder, "detector").exists() else WEIGHTS
-    tensors = read_as(part_path(home, "detector"), partial(shaped, shapes=detector.SHAPES))
-    finder = detector.Detector(tensors)
-    # Fixed sets pick the view, so that every method is given the same image.
-    judges = [model.sets[name] for name in ("zero", "mixed-all") if name in model.sets]
     return replace(
         model,
-        preparations={
-            "auto": DigitPreparation(finder, partial(redrawn, judges)),
-            "light": DigitPreparation(finder, cropped),
-            "raw": plain,
-        },
+        preparations=digit_preparations(model, folder),
         samples=lambda split: bundled_test() if split == "test" else bundled_validation(),
     )
 

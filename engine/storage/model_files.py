@@ -8,17 +8,18 @@ from typing import Any
 from engine.common.errors import MissingPart, UserError
 from engine.common.files import require_writable_folder
 from engine.common.paths import WEIGHTS
-from engine.networks import autoencoder, lenet
 from engine.networks.autoencoder import Autoencoder
-from engine.networks.lenet import LeNet
+from engine.networks.network import Network
+from engine.noise.kinds import KINDS, Kinds
 from engine.storage.part_coding import (
     BLANK_DIGIT,
     Built,
     decode_calibrator,
     decode_estimator,
+    decode_kind,
     decode_plan,
+    decode_set,
     decode_tables,
-    shaped,
 )
 from engine.storage.parts import SUFFIX, Part, damaged, part_path, read_part, write_part
 from engine.switching.model import Model
@@ -46,17 +47,32 @@ def load_parts(folder: Path, device: str = "cpu") -> Model:
     labels = read_as(
         part_path(folder, MANIFEST), lambda part: tuple(map(str, part.record["labels"]))
     )
-    sets = each("sets", lambda part: LeNet.of(shaped(part, lenet.shapes_for(len(labels))), device))
+    kinds = own_kinds(folder)
+
+    def parameter_set(part: Part) -> Network:
+        network = decode_set(part, device)
+        if network.probabilities(BLANK_DIGIT).shape[1] != len(labels):
+            raise ValueError("its classes are not the model's")
+        return network
+
+    sets = each("sets", parameter_set)
     return Model(
         labels,
         sets,
         each("tables", lambda part: decode_tables(part, sets[part.record["set"]])),
         each("plans", lambda part: decode_plan(part, sets)),
-        dict(each("denoisers", lambda part: Autoencoder(shaped(part, autoencoder.SHAPES)))),
-        optional("estimator", lambda part: decode_estimator(part, BLANK_DIGIT)),
+        dict(each("denoisers", lambda part: Autoencoder(part.tensors).restore)),
+        optional("estimator", lambda part: decode_estimator(part, BLANK_DIGIT, {**KINDS, **kinds})),
         optional("calibrator", decode_calibrator),
+        own_kinds=kinds,
         name="digits" if folder == WEIGHTS else folder.resolve().name,
     )
+
+
+def own_kinds(folder: Path) -> Kinds:
+    """The noise kinds that a model's folder holds."""
+    paths = sorted((folder / "kinds").glob(f"[!.]*{SUFFIX}"))
+    return {kind.name: kind for kind in (read_as(path, decode_kind) for path in paths)}
 
 
 def claim_folder(folder: Path, manifest: dict[str, Any]) -> None:

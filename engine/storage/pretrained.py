@@ -91,7 +91,10 @@ def load_pretrained(name: str, device: str, progress: Progress = SILENT) -> Mode
     if processor.do_normalize:
         mean, std = mean + processor.image_mean, std * processor.image_std
     unit = 255 * (processor.rescale_factor if processor.do_rescale else 1)
-    network = WrappedNetwork(module, (mean / unit).tolist(), (std / unit).tolist(), device)
+    height, width = _Processor(processor)(np.zeros((64, 64), np.uint8)).inputs.shape[1:3]
+    network = WrappedNetwork(
+        module, (mean / unit).tolist(), (std / unit).tolist(), (height, width), device
+    )
     names = module.config.id2label
     labels = tuple(str(names[index]) for index in range(len(names)))
     return Model(labels, {"zero": network}, preparations={"auto": _Processor(processor)}, name=name)

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.metrics import f1_score
-from sklearn.model_selection import StratifiedKFold
+from sklearn.metrics import f1_score, make_scorer
+from sklearn.model_selection import GridSearchCV, StratifiedKFold
 from sklearn.svm import LinearSVC
 
 from engine.common.arrays import Floats, Ints
@@ -36,18 +36,14 @@ def weighted_f1(labels: Ints, answers: Ints) -> float:
 
 
 def fit(features: Floats, labels: Ints, seed: int) -> Linear:
-    folds = list(StratifiedKFold(FOLDS, shuffle=True, random_state=seed).split(features, labels))
-
-    def trained(penalty: int, rows: Ints | slice) -> Linear:
+    """The SVM with the best penalty, trained on all of `features`."""
+    search = GridSearchCV(
         # With fewer images than features the default is the dual, which rarely converges on HOG.
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            machine = LinearSVC(C=penalty, dual=False).fit(features[rows], labels[rows])
-        return Linear(machine.coef_.astype(np.float32), machine.intercept_.astype(np.float32))
-
-    def score(penalty: int) -> float:
-        return sum(
-            weighted_f1(labels[held], trained(penalty, rest).predict(features[held]))
-            for rest, held in folds
-        )
-
-    return trained(max(PENALTIES, key=score), slice(None))
+        LinearSVC(dual=False),
+        {"C": PENALTIES},
+        scoring=make_scorer(weighted_f1),
+        cv=StratifiedKFold(FOLDS, shuffle=True, random_state=seed),
+    )
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        machine = search.fit(features, labels).best_estimator_
+    return Linear(machine.coef_.astype(np.float32), machine.intercept_.astype(np.float32))

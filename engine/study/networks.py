@@ -22,7 +22,7 @@ class NetworkDescriptors:
         rows = [
             rows for table in model.tables["zero"].tables.values() for rows in table.biases.values()
         ]
-        weights = model.sets["zero"].tensors, model.estimator.network.tensors
+        weights = model.sets["zero"].tensors, model.estimator.network.state_dict()
         self.key = (
             *map(fingerprint, weights),
             float(sum(np.abs(each).sum(dtype=float) for each in rows)),

@@ -1,9 +1,14 @@
 """The methods. Each is a preset: which parameter set, how its biases switch, and the polarity."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Literal
 
+import numpy as np
+
+from engine.common.arrays import Floats
 from engine.common.errors import UserError
+from engine.switching.tables import Depth
 
 Biases = Literal["off", "nearest", "interpolated"]
 Reversal = Literal["auto", "on", "off"]
@@ -18,12 +23,21 @@ class Edit:
     offsets: tuple[float, ...]
 
 
+def offsets_of(edits: Iterable[Edit], parameter_set: str) -> dict[str, Floats]:
+    """By layer, what the edits add to one set's biases."""
+    offsets: dict[str, Floats] = {}
+    for edit in edits:
+        if edit.parameter_set == parameter_set:
+            offsets[edit.layer] = offsets.get(edit.layer, 0) + np.array(edit.offsets, np.float32)
+    return offsets
+
+
 @dataclass(frozen=True)
 class Method:
     # A parameter set, or a plan that picks one by noise.
     sets: str
     biases: Biases = "off"
-    layers: Literal[1, 2] = 2
+    layers: Depth = Depth.ALL_LAYERS
     reversal: Reversal = "off"
     extrapolate: bool = False
     calibrate: bool = False

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,17 +11,13 @@ from engine.common.errors import UserError
 from engine.measuring.calibration import Calibrator
 from engine.measuring.estimator import Estimator
 from engine.networks.filters import DENOISERS
-from engine.networks.lenet import LeNet
-from engine.networks.network import Network
+from engine.networks.network import Abilities, Network
 from engine.noise.injector import Noise, check_noise
-from engine.noise.kinds import KINDS
+from engine.noise.kinds import KINDS, Kinds
 from engine.preparation.frames import Mode, Preparation
 from engine.sources.mnist import Dataset
 from engine.switching.methods import PRESETS, Method
 from engine.switching.tables import SetTables, Steps
-
-if TYPE_CHECKING:
-    from engine.switching.schedule import Schedule
 
 # By noise kind, the parameter set for each level. ANY_KIND stands for the kinds not listed.
 Plan = dict[str, Steps[str]]
@@ -42,6 +37,8 @@ class Model:
     preparations: Mapping[str, Preparation] = field(default_factory=dict)
     # The model's own labelled "test" and "validation" inputs, if it has any.
     samples: Callable[[str], Dataset] | None = None
+    # Noise kinds that came with this model, such as a camera's recorded noise.
+    own_kinds: Kinds = field(default_factory=dict)
     name: str = "digits"
     # What `load_model` takes to open it again. None is the shipped digit model.
     location: str | None = None
@@ -54,8 +51,14 @@ class Model:
         return "light" in self.preparations
 
     @cached_property
-    def is_lenet(self) -> bool:
-        return all(isinstance(network, LeNet) for network in self.sets.values())
+    def abilities(self) -> Abilities:
+        """What every one of its networks can do."""
+        return Abilities(*map(all, zip(*(network.abilities for network in self.sets.values()))))
+
+    @cached_property
+    def kinds(self) -> Kinds:
+        """Every noise kind that can be injected: the built-in ones, and the model's own."""
+        return {**KINDS, **self.own_kinds}
 
     @cached_property
     def blank_input(self) -> Images:
@@ -71,7 +74,7 @@ class Model:
         return dict(zip(self.estimator.kinds, self.estimator.tops)) if self.estimator else {}
 
     def top(self, kind: str) -> float:
-        return self.ranges.get(kind, KINDS[kind].top)
+        return self.ranges.get(kind, self.kinds[kind].top)
 
     def levels(self, kind: str, count: int = 11) -> list[float]:
         return [round(self.top(kind) * step / (count - 1), 6) for step in range(count)]
@@ -83,17 +86,18 @@ class Model:
         return np.stack([weight.flatten(1).sum(1).numpy(force=True) for weight in filters])
 
     @cached_property
-    def schedules(self) -> dict[object, "Schedule"]:
-        """Filled by `schedule_of`, and kept here so that they go when the model does."""
-        return {}
-
-    @cached_property
     def set_names(self) -> list[str]:
         return list(self.sets)
 
     @cached_property
     def layer_widths(self) -> dict[str, int]:
-        return {name: len(bias) for name, bias in self.sets[self.set_names[0]].biases.items()}
+        """The number of neurons in each layer that any set has. A scene's `layer` counts these."""
+        return {
+            name: len(bias)
+            for network in self.sets.values()
+            for name, bias in network.biases.items()
+            if name in network.neuron_layers
+        }
 
     @cached_property
     def first_layer(self) -> str:
@@ -132,6 +136,20 @@ class Model:
     def has_tables(self, sets: str) -> bool:
         return any(name in self.tables for name in self.sets_used(sets))
 
+    def lacks_table(self, method: Method, noise: Noise) -> str | None:
+        """A sentence that says so, if the method should switch biases here and has no table."""
+        if method.biases == "off" or not noise.changes_pixels:
+            return None
+        name = self.plan(method.sets, noise.kind).at(noise.level)
+        if noise.kind in self.tables_of(name).kinds:
+            return None
+        does = (
+            "goes by what it measures in its place"
+            if noise.kind not in self.ranges
+            else "keeps its own biases in it"
+        )
+        return f"{method.name} has no table for {noise.kind} noise, and {does}."
+
     def in_effect(self, method: Method) -> Method:
         """The method without edits to sets that it never uses."""
         used = self.sets_used(method.sets)
@@ -147,9 +165,9 @@ class Model:
             )
 
     def check_noise(self, stack: Sequence[Noise], on_frame: bool = False) -> None:
-        check_noise(stack, on_frame)
+        check_noise(stack, on_frame, self.kinds)
         for kind, _ in stack:
-            if KINDS[kind].needs_foreground and kind not in self.ranges:
+            if self.kinds[kind].needs_foreground and kind not in self.ranges:
                 raise UserError(f"{kind} noise needs a known foreground, which this model lacks.")
 
     def _missing(self, method: Method) -> str | None:
@@ -159,12 +177,12 @@ class Model:
             return f"bias tables for '{method.sets}'"
         if method.denoiser and method.denoiser not in DENOISERS | self.denoisers:
             return f"denoiser '{method.denoiser}'"
-        if method.reversal == "on" and not self.is_lenet:
+        if method.reversal == "on" and not self.abilities.reversible:
             return "rule reversal"
         if method.calibrate and not self.calibrator:
             return "self-calibration"
         for edit in method.edits:
-            width = self.layer_widths.get(edit.layer)
-            if edit.parameter_set not in self.sets or width != len(edit.offsets):
+            biases = self.sets[edit.parameter_set].biases if edit.parameter_set in self.sets else {}
+            if edit.layer not in biases or len(biases[edit.layer]) != len(edit.offsets):
                 return f"layer {edit.layer} of {len(edit.offsets)} biases in '{edit.parameter_set}'"
         return None

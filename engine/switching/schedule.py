@@ -6,13 +6,15 @@ a range of one noise kind with one set and polarity, and a *piece* is one such l
 
 from dataclasses import dataclass
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from engine.common.arrays import Floats, Ints
-from engine.measuring.readings import KIND_NAMES, Readings
+from engine.measuring.readings import Readings
 from engine.switching.methods import Method
-from engine.switching.model import Model
+from engine.switching.model import ANY_KIND, Model
+from engine.switching.tables import Depth
 
 
 class _Stretch(NamedTuple):
@@ -35,30 +37,43 @@ class Pieces(NamedTuple):
 class Schedule:
     pieces: Pieces
     columns: dict[str, slice]  # by layer
+    # Each kind's row of `stretch_at`. A kind that the method knows nothing of takes row 0.
+    kind_rows: dict[str, int]
     switch_points: Floats
     stretch_at: Ints  # by kind, and by how many switch points lie below
     piece_ends: Floats
     piece_at: Ints  # by stretch, and by how many ends lie below
 
     def locate(self, readings: Readings) -> Ints:
-        stretch = self.stretch_at[readings.kind, self.switch_points.searchsorted(readings.steady)]
+        """The piece that each reading falls in."""
+        kinds = np.array([self.kind_rows.get(name, 0) for name in readings.kind_names])
+        stretch = self.stretch_at[
+            kinds[readings.kind], self.switch_points.searchsorted(readings.steady)
+        ]
         return self.piece_at[stretch, self.piece_ends.searchsorted(readings.level)]
 
 
+_SCHEDULES: WeakKeyDictionary[Model, dict[object, Schedule]] = WeakKeyDictionary()
+
+
 def schedule_of(model: Model, method: Method) -> Schedule:
-    """Edits and self-calibration come on top of it."""
+    """The method's schedule, without its edits and self-calibration. It is made only once."""
     key = method.sets, method.biases, method.layers, method.reversal, method.extrapolate
-    if key not in model.schedules:
-        model.schedules[key] = _schedule(model, method)
-    return model.schedules[key]
+    known = _SCHEDULES.setdefault(model, {})
+    if key not in known:
+        known[key] = _schedule(model, method)
+    return known[key]
 
 
 def _schedule(model: Model, method: Method) -> Schedule:
-    layers = 0 if method.biases == "off" else method.layers
-    steps = [model.plan(method.sets, kind).points for kind in KIND_NAMES] + [
-        model.tables_of(name).polarity(kind, layers).points
-        for name in model.sets_used(method.sets)
-        for kind in KIND_NAMES
+    layers = Depth.NO_LAYERS if method.biases == "off" else method.layers
+    sets = model.sets_used(method.sets)
+    named = set(model.plans.get(method.sets, ())).union(
+        *(model.tables_of(name).kinds for name in sets)
+    )
+    kinds = [ANY_KIND, *sorted(named - {ANY_KIND})]
+    steps = [model.plan(method.sets, kind).points for kind in kinds] + [
+        model.tables_of(name).polarity(kind, layers).points for name in sets for kind in kinds
     ]
     points = np.unique(np.concatenate([*steps, [np.inf]]))
 
@@ -70,14 +85,16 @@ def _schedule(model: Model, method: Method) -> Schedule:
     numbers: dict[_Stretch, int] = {}
     stretch_at = [
         [numbers.setdefault(stretch(kind, point), len(numbers)) for point in points]
-        for kind in KIND_NAMES
+        for kind in kinds
     ]
     ends, parts = zip(*(_pieces(model, method, each) for each in numbers))
     all_ends, firsts = np.unique(np.concatenate(ends)), np.cumsum([0, *map(len, ends)])
-    edges = np.cumsum([0, *model.layer_widths.values()]).tolist()
+    biases = model.sets[sets[0]].biases
+    edges = np.cumsum([0, *map(len, biases.values())]).tolist()
     return Schedule(
         Pieces._make(map(np.concatenate, zip(*parts))),
-        dict(zip(model.layer_widths, map(slice, edges, edges[1:]))),
+        dict(zip(biases, map(slice, edges, edges[1:]))),
+        {kind: row for row, kind in enumerate(kinds)},
         points,
         np.array(stretch_at),
         all_ends,
@@ -86,7 +103,7 @@ def _schedule(model: Model, method: Method) -> Schedule:
 
 
 def _pieces(model: Model, method: Method, stretch: _Stretch) -> tuple[Floats, Pieces]:
-    """A stretch's pieces, after the level at which each ends."""
+    """The level at which each of a stretch's pieces ends, and the pieces."""
     kind, name, polarity = stretch
     first, biases = model.first_layer, dict(model.sets[name].biases)
     levels, gain, tuned_for = np.full(1, np.nan), np.ones(1, np.float32), 1
@@ -97,7 +114,7 @@ def _pieces(model: Model, method: Method, stretch: _Stretch) -> tuple[Floats, Pi
         table, tuned_for = found
         levels, gain = table.levels, table.gain
         ends, between = table.pieces(method.biases == "nearest", method.extrapolate)
-        biases |= table.biases if method.layers > 1 else {first: table.biases[first]}
+        biases |= {layer: table.biases[layer] for layer in method.layers.of(biases)}
     # Eq. 9: biases made for the other polarity are negated along with the response.
     biases[first] = polarity * tuned_for * biases[first]
     columns = [np.broadcast_to(rows, (len(levels), rows.shape[-1])) for rows in biases.values()]

@@ -46,7 +46,8 @@ def choose(model: Model, method: Method, readings: Readings) -> Settings:
         settings.scale[:] *= scale
     for edit in method.edits:
         edited = settings.parameter_set == model.set_names.index(edit.parameter_set)
-        biases[edit.layer][edited] += edit.offsets
+        if edited.any():
+            biases[edit.layer][edited] += edit.offsets
     return settings
 
 

@@ -1,7 +1,9 @@
 """Bias tables, and the step functions that pick a set or a polarity by level."""
 
 from bisect import bisect_left
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from enum import IntEnum
 from itertools import product
 from typing import Generic, NamedTuple, TypeVar
 
@@ -10,6 +12,18 @@ import numpy as np
 from engine.common.arrays import Floats, Ints
 
 Value = TypeVar("Value")
+
+
+class Depth(IntEnum):
+    """Which layers' biases switch. Stored files hold the numbers."""
+
+    NO_LAYERS = 0
+    FIRST_LAYER = 1
+    ALL_LAYERS = 2
+
+    def of(self, layers: Iterable[str]) -> list[str]:
+        """Those of a network's layers that switch."""
+        return list(layers)[: None if self == Depth.ALL_LAYERS else self]
 
 
 @dataclass(frozen=True)
@@ -42,7 +56,7 @@ class BiasTable:
             # Rounded, so that a level that is halfway in decimals always takes the lower row.
             halfway = ((levels[:-1] + levels[1:]) / 2).round(9)
             return np.append(halfway, np.inf), np.arange(last + 1).repeat(2).reshape(-1, 2)
-        # The way up to each row, then its own level alone.
+        # Each row gives two ranges: the one that leads up to it, and its own level exactly.
         ends = np.column_stack([np.nextafter(levels, -np.inf), levels])
         between = [(row + back, row) for row in range(last + 1) for back in (-1, 0)]
         below, above = ((0, 1), (last - 1, last)) if extrapolate else ((0, 0), (last, last))
@@ -55,8 +69,8 @@ class BiasTable:
 
 class TableKey(NamedTuple):
     kind: str
-    layers: int
-    polarity: int
+    layers: Depth = Depth.ALL_LAYERS
+    polarity: int = 1
 
 
 @dataclass(frozen=True)
@@ -64,18 +78,23 @@ class SetTables:
     """All tables of one parameter set."""
 
     tables: dict[TableKey, BiasTable] = field(default_factory=dict)
-    # By noise kind, then by how many layers switch: 0, 1 or 2.
-    polarities: dict[str, dict[int, Steps[int]]] = field(default_factory=dict)
+    # By noise kind, then by which layers switch.
+    polarities: dict[str, dict[Depth, Steps[int]]] = field(default_factory=dict)
 
-    def find(self, kind: str, layers: int, polarity: int) -> tuple[BiasTable, int] | None:
+    def find(self, kind: str, layers: Depth, polarity: int) -> tuple[BiasTable, int] | None:
         """The closest table, and the polarity that it was tuned for.
 
         A jointly trained set has two-layer tables only; their first layer serves for one layer.
         """
-        for sign, depth in product((polarity, -polarity), (layers, 2)):
+        for sign, depth in product((polarity, -polarity), (layers, Depth.ALL_LAYERS)):
             if table := self.tables.get(TableKey(kind, depth, sign)):
                 return table, sign
         return None
 
-    def polarity(self, kind: str, layers: int) -> Steps[int]:
+    def polarity(self, kind: str, layers: Depth) -> Steps[int]:
         return self.polarities.get(kind, {}).get(layers, Steps((), (1,)))
+
+    @property
+    def kinds(self) -> set[str]:
+        """The noise kinds that have a table."""
+        return {key.kind for key in self.tables}

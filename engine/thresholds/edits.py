@@ -2,20 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
-import numpy as np
-
 from engine.common.arrays import Floats
 from engine.switching.methods import Edit
 
 Edits = tuple[Edit, ...]
-
-
-def offsets_of(edits: Edits, parameter_set: str) -> dict[str, Floats]:
-    return {
-        edit.layer: np.array(edit.offsets, np.float32)
-        for edit in edits
-        if edit.parameter_set == parameter_set
-    }
 
 
 def with_set(

@@ -9,17 +9,20 @@ import torch
 from engine.common.arrays import Floats, Images, Ints
 from engine.common.recent import Recent
 from engine.measuring.readings import Readings
+from engine.networks.network import with_offsets
 from engine.noise.injector import Injector, seeded
 from engine.pipeline import Pipeline
 from engine.scenes.scene import Scene
-from engine.scoring.rescoring import rescorer, with_offsets
+from engine.scoring.rescoring import Rescorer
+from engine.scoring.score import Score, is_right
 from engine.sources.mnist import Dataset
-from engine.switching.methods import method_named
+from engine.switching.methods import method_named, offsets_of
 from engine.switching.model import Model
 from engine.switching.settings import choose, restore
 from engine.switching.tables import BiasTable
-from engine.thresholds.edits import Edits, offsets_of, with_set
-from engine.training.tuning import tune_biases
+from engine.thresholds.edits import Edits, with_set
+from engine.training.light_descent import descend_lightly
+from engine.training.tuning import bias_loss
 
 TUNING_STEPS = 120
 
@@ -31,24 +34,26 @@ class NoisySample:
         self.method = replace(scene.chosen(model), edits=())
         self.baseline = scene.baseline_name(model)
         pipeline = Pipeline(model, scene.seed, scene.sensor)
-        noisy = pipeline.inject(data.images, scene.noise)
-        measured, told = pipeline.read(noisy, scene.noise)
-        self.measured, self.told = _typical(measured).noise(0), _typical(told).noise(0)
-        self.settings = choose(model, self.method, _typical(told))
+        methods = [self.method, method_named(self.baseline)]
+        outcome = pipeline.run(methods, data.images, scene.noise)
+        (ours, rival), measured = outcome.answers, _typical(outcome.measured)
+        told = _typical(outcome.told)
+        self.measured, self.told = measured.noise(0), told.noise(0)
+        # Each image is scored under its own setting. The plots show one, the typical image's.
+        self.settings = choose(model, self.method, told)
         self.set_name = model.set_names[self.settings.parameter_set[0]]
-        self.network = model.sets[self.set_name]
-        self.noisy = restore(model, self.method, noisy)
+        self.network, self.noisy = model.sets[self.set_name], ours.given
         self.scale = float(self.settings.scale.mean())
-        self._rescore = rescorer(
-            self.network, self.noisy, self.settings.biases, self.settings.scale
-        )
-        self._answers, self._responses = Recent[Ints](2), Recent[Floats](2)
+        self._rescore = Rescorer(model, ours)
+        self._responses = Recent[Floats](2)
         self.untouched_accuracy = self.accuracy(())
-        rival = pipeline.answer([method_named(self.baseline)], noisy, scene.noise).answers[0]
-        self.baseline_accuracy = 100 * float((rival.probabilities.argmax(1) == data.labels).mean())
+        self.baseline_accuracy = self._percent_right(rival.probabilities)
 
     def accuracy(self, edits: Edits) -> float:
-        return 100 * float((self.answers(edits) == self.data.labels).mean())
+        return self._percent_right(self._rescore(edits))
+
+    def _percent_right(self, probabilities: Floats) -> float:
+        return 100 * Score.of(is_right(probabilities, self.data.labels)).accuracy
 
     def table_biases(self, layer: str) -> Floats:
         biases: Floats = self.settings.biases[layer].mean(0, dtype=np.float64)
@@ -75,7 +80,7 @@ class NoisySample:
 
     def tune(self, edits: Edits) -> Iterator[Edits]:
         """Gradient descent on the biases at this noise. Yields the edits as they move."""
-        layers = list(self.model.layer_widths)[: 1 if self.method.layers == 1 else None]
+        layers = self.method.layers.of(self.model.layer_widths)
         table = {
             name: self.table_biases(name).astype(np.float32) for name in self.model.layer_widths
         }
@@ -83,10 +88,12 @@ class NoisySample:
         biases = {
             name: torch.tensor(values, device=self.network.device) for name, values in start.items()
         }
-        batch, rate = (128, 0.05) if self.model.is_lenet else (4, 0.003)
-        for _ in tune_biases(
-            self.network, biases, self.scale, self._batches(batch), TUNING_STEPS, rate, layers
-        ):
+        batch, rate = (128, 0.05) if self.model.abilities.quick else (4, 0.003)
+        loss, moving = (
+            bias_loss(self.network, biases, self.scale),
+            [biases[name] for name in layers],
+        )
+        for _ in descend_lightly(moving, loss, self._batches(batch), TUNING_STEPS, rate):
             yield with_set(
                 edits,
                 self.set_name,
@@ -94,7 +101,10 @@ class NoisySample:
             )
 
     def _batches(self, size: int) -> Iterator[tuple[Images, Ints]]:
-        rng, inject = seeded(self._scene.seed, "tune here"), Injector(self._scene.seed + 1)
+        rng, inject = (
+            seeded(self._scene.seed, "tune here"),
+            Injector(self._scene.seed + 1, self.model.kinds),
+        )
         while True:
             batch = self._practice[rng.integers(len(self._practice), size=size)]
             yield (
@@ -103,9 +113,8 @@ class NoisySample:
             )
 
     def answers(self, edits: Edits) -> Ints:
-        return self._answers.get(
-            edits, lambda: self._rescore(offsets_of(edits, self.set_name)).argmax(1)
-        )
+        answers: Ints = self._rescore(edits).argmax(1)
+        return answers
 
     def responses(self, layer: str, upstream: Edits) -> Floats:
         biases, scale = self.edited_biases(upstream), self.settings.scale

@@ -102,7 +102,7 @@ class ThresholdsSession:
         layer, edits, found, tried = self._neuron(sample, scene)
         wanted = [
             at
-            for at in found.edges[:: 3 if self._model.is_lenet else 10].tolist()
+            for at in found.edges[:: 3 if self._model.abilities.quick else 10].tolist()
             if at not in tried
         ]
         for threshold in wanted:

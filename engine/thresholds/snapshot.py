@@ -6,7 +6,8 @@ import numpy as np
 
 from engine.charts.panels import Heatmap, Lines, Pictures
 from engine.common.arrays import Floats, Images
-from engine.thresholds.edits import Edits, offsets_of, with_set
+from engine.switching.methods import offsets_of
+from engine.thresholds.edits import Edits, with_set
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from engine.storage.part_coding import (
 from engine.storage.parts import Part
 from engine.switching.methods import Method, method_named, switched
 from engine.switching.model import Model
-from engine.switching.tables import SetTables
+from engine.switching.tables import Depth, SetTables
 from engine.training.calibrators import train_calibrator
 from engine.training.joint import ADAPTIVE_SETS, covered_levels
 from engine.training.run import PartJob, TrainingRun
@@ -79,5 +79,5 @@ def _tables_afterwards(name: str, run: TrainingRun) -> Part:
         home = Noise(key.kind, levels[len(levels) // 2])
         # Every other row: the set already knows this noise, so its rows differ little.
         rows = sorted({*levels[::2], levels[-1]})
-        tables[key] = tune_table(network, run.training, home, rows, 2, 1, run.recipe)
+        tables[key] = tune_table(network, run.training, home, rows, Depth.ALL_LAYERS, 1, run.recipe)
     return encode_tables(name, network, SetTables(tables))

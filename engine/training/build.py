@@ -14,7 +14,8 @@ from engine.common.progress import Progress
 from engine.storage.model_files import claim_folder
 from engine.storage.parts import Part, fingerprint, part_path
 from engine.training.ablation import ablation_jobs
-from engine.training.jobs import detector_job, model_jobs
+from engine.training.finder_jobs import detector_job
+from engine.training.jobs import model_jobs
 from engine.training.own_data import Material
 from engine.training.recipe import Recipe
 from engine.training.run import PartJob, TrainingRun

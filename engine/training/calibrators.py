@@ -68,7 +68,7 @@ def train_calibrator(model: Model, method: Method, data: Dataset, recipe: Recipe
         return (3 * false_alarms + misses).mean() + 20 * ranking
 
     rows = random_rows(len(strange), recipe.seed)
-    finish(descend(network.parameters, loss, rows, recipe.share(2), 4e-3, 0.1))
+    finish(descend(network.parameters(), loss, rows, recipe.share(2), 4e-3, 0.1))
     return calibrator
 
 

@@ -1,16 +1,10 @@
-"""The optimiser: AdamW on a one-cycle schedule.
+"""The optimiser of all training: AdamW on a one-cycle schedule."""
 
-It calls torch's AdamW as a function. The class would import torch's compiler, which costs the
-window 120 MB and makes the first *Tune here* wait two seconds.
-"""
-
-import math
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
 import torch
 from torch import Tensor
-from torch.optim.adamw import adamw
 
 Item = TypeVar("Item")
 
@@ -23,38 +17,37 @@ def descend(
     peak_rate: float,
     weight_decay: float = 0.0,
 ) -> Iterator[int]:
-    """Yields after each step, so a caller can watch or stop."""
-    tensors = [tensor.requires_grad_() for tensor in parameters]
-    means, squares = ([torch.zeros_like(tensor) for tensor in tensors] for _ in range(2))
-    counts = [torch.zeros((), device=tensor.device) for tensor in tensors]
+    """Lowers `loss` on one item after another. Yields each step, so a caller can watch or stop."""
+    return descend_at_rates([(parameters, peak_rate)], loss, items, steps, weight_decay)
+
+
+def descend_at_rates(
+    groups: Iterable[tuple[Iterable[Tensor], float]],
+    loss: Callable[[Item], Tensor],
+    items: Iterator[Item],
+    steps: int,
+    weight_decay: float = 0.0,
+) -> Iterator[int]:
+    """`descend`, for groups of parameters that each have a peak rate of their own."""
+    tensors, rates = zip(
+        *(([each.requires_grad_() for each in group], rate) for group, rate in groups)
+    )
+    optimiser = torch.optim.AdamW(
+        [{"params": group} for group in tensors], weight_decay=weight_decay, fused=True
+    )
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, list(rates), total_steps=steps)
     for step in range(steps):
-        for tensor in tensors:
-            tensor.grad = None
+        optimiser.zero_grad()
         torch.autograd.backward(loss(next(items)))
-        rate, momentum = _one_cycle(step, steps, peak_rate)
-        gradients = [torch.zeros_like(each) if each.grad is None else each.grad for each in tensors]
-        with torch.no_grad():
-            adamw(
-                tensors, gradients, means, squares, [], counts, fused=True, amsgrad=False,
-                beta1=momentum, beta2=0.999, lr=rate, weight_decay=weight_decay, eps=1e-8,
-                maximize=False,
-            )  # fmt: skip
+        optimiser.step()
+        schedule.step()
         yield step
-    for tensor in tensors:
-        tensor.requires_grad_(False)
+    for group in tensors:
+        for tensor in group:
+            tensor.requires_grad_(False)
 
 
-def finish(steps: Iterator[int]) -> None:
+def finish(steps: Iterable[object]) -> None:
+    """Runs a generator to its end."""
     for _ in steps:
         pass
-
-
-def _one_cycle(step: int, steps: int, peak_rate: float) -> tuple[float, float]:
-    """The rate and the momentum, as torch's OneCycleLR has them by default."""
-    peak = 0.3 * steps - 1
-    if step <= peak:
-        low, part = peak_rate / 25, 1 - step / peak
-    else:
-        low, part = peak_rate / 250_000, (step - peak) / (steps - 1 - peak)
-    height = (1 + math.cos(math.pi * part)) / 2
-    return low + (peak_rate - low) * height, 0.95 - 0.1 * height

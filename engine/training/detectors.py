@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from engine.common.arrays import Floats, Ints, Picture
-from engine.networks.lenet import random_tensors
+from engine.networks.tensors import random_tensors
 from engine.noise.injector import seeded
 from engine.preparation.digits import detector
 from engine.preparation.digits.candidates import patch, propose

@@ -68,7 +68,9 @@ def train_estimator(
         return functional.cross_entropy(scores, kind[rows]) + 5 * (error.abs() * ~past_end).mean()
 
     rows = random_rows(len(features), recipe.seed)
-    finish(descend(network.parameters, loss, rows, recipe.share(4), 4e-3, recipe.weight_decay / 20))
+    finish(
+        descend(network.parameters(), loss, rows, recipe.share(4), 4e-3, recipe.weight_decay / 20)
+    )
     raw = Estimator(network, kinds, tuple(tops.values()), ())
     sample = data.images[: min(at_once, 1000)]
     return replace(raw, slack=tuple(_slack(raw, sample, kind, recipe.seed) for kind in kinds))

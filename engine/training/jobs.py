@@ -1,25 +1,19 @@
 """Every part of a digit model: its name, the parts that it needs, and how it is made."""
 
 from functools import partial
-from pathlib import Path
 
-from engine.common.errors import UserError
-from engine.noise.kinds import KINDS
-from engine.sources.folders import list_files
-from engine.sources.reading import read_ahead
 from engine.storage.part_coding import encode_calibrator, encode_estimator, encode_plan
 from engine.storage.parts import Part
 from engine.switching.methods import switched
 from engine.training import switch_points
 from engine.training.calibrators import train_calibrator
 from engine.training.estimators import train_estimator
-from engine.training.joint import ADAPTIVE_SETS, covered_levels
+from engine.training.joint import ADAPTIVE_SETS, covered_levels, trained_tops
 from engine.training.run import PartJob, TrainingRun
 from engine.training.set_parts import denoiser, joint_set, paper_tables, plain_set
 from engine.training.sets import EVERY_KIND, PAPER_SETS, SPECIALISTS
 
 STEEPNESSES = (2, 4, 8, 16)
-MAX_CLUTTER = 600
 
 
 def coverage() -> dict[str, dict[str, list[float]]]:
@@ -30,8 +24,9 @@ def coverage() -> dict[str, dict[str, list[float]]]:
 
 
 def _estimator(run: TrainingRun) -> Part:
-    tops = {kind.name: kind.top for kind in KINDS.values()}
-    return encode_estimator(train_estimator(run.training, tops, run.recipe, run.recipe.share(60)))
+    return encode_estimator(
+        train_estimator(run.training, trained_tops(), run.recipe, run.recipe.share(60))
+    )
 
 
 def _calibrator(run: TrainingRun) -> Part:
@@ -49,21 +44,6 @@ def _switch_plan(run: TrainingRun) -> Part:
 
 def _specialist_plan(run: TrainingRun) -> Part:
     return encode_plan(switch_points.specialist_plan())
-
-
-def _detector(clutter: Path, run: TrainingRun) -> Part:
-    from engine.training.detectors import train_detector  # scikit-image is slow to load
-
-    results = read_ahead(list_files(clutter)[:MAX_CLUTTER], lambda picture: picture)
-    photos = [result for result in results if not isinstance(result, UserError)]
-    if not photos:
-        raise UserError(f"No image in {clutter} can be read.")
-    return Part(train_detector(run.training, photos, run.recipe), {"clutter photos": len(photos)})
-
-
-def detector_job(clutter: Path) -> PartJob:
-    """`clutter` is a folder of photos that show no handwriting."""
-    return PartJob("detector", partial(_detector, clutter))
 
 
 def model_jobs() -> list[PartJob]:

@@ -13,11 +13,12 @@ import torch
 from torch import Tensor
 
 from engine.common.arrays import Floats, Images
-from engine.networks.lenet import SHAPES, SWITCHED_LAYERS, LeNet, as_input
+from engine.networks.lenet import LeNet
+from engine.networks.tensors import as_input
 from engine.noise.injector import corrupt, seeded
 from engine.noise.kinds import KINDS
 from engine.sources.mnist import Dataset
-from engine.switching.tables import BiasTable, TableKey
+from engine.switching.tables import BiasTable, Depth, TableKey
 from engine.training.descent import descend, finish
 from engine.training.recipe import Batch, Recipe, Span, batches, cross_entropy, rounded
 
@@ -48,6 +49,12 @@ ADAPTIVE_SETS = {
 LEVEL_JITTER = 0.02
 
 
+def trained_tops() -> dict[str, float]:
+    """The kinds that `train` prepares a model for, each with its highest level."""
+    spanned = {span.kind for spans in ADAPTIVE_SETS.values() for span in spans}
+    return {name: kind.top for name, kind in KINDS.items() if name in spanned}
+
+
 def light_of(images: Images) -> tuple[float, float]:
     """The mean pixel, and the typical standard deviation within one image."""
     pixels = images.reshape(len(images), -1) / 255
@@ -59,7 +66,7 @@ def covered_levels(spans: Sequence[Span]) -> dict[TableKey, list[float]]:
     found: dict[TableKey, set[float]] = {}
     for span in spans:
         inside = (level for level in KINDS[span.kind].levels if span.low <= level <= span.high)
-        found.setdefault(TableKey(span.kind, 2, span.polarity), set()).update(inside)
+        found.setdefault(TableKey(span.kind, Depth.ALL_LAYERS, span.polarity), set()).update(inside)
     return {key: sorted(levels) for key, levels in found.items()}
 
 
@@ -71,8 +78,11 @@ class _Rows(NamedTuple):
     learned: dict[str, Tensor]
 
     def biases(self, network: LeNet) -> dict[str, Tensor]:
-        rows = {name: network.tensors[f"{name}.bias"] + self.learned[name] for name in self.learned}
-        filter_sums = network.tensors["conv1.weight"].sum((1, 2, 3))
+        rows = {
+            name: network.get_parameter(f"{name}.bias") + self.learned[name]
+            for name in self.learned
+        }
+        filter_sums = network.conv1.weight.sum((1, 2, 3))
         rows["conv1"] = rows["conv1"] + self.offset[:, None] * filter_sums
         return rows
 
@@ -82,7 +92,7 @@ def train_jointly(
 ) -> tuple[LeNet, dict[TableKey, BiasTable]]:
     network = LeNet.random(recipe.seed, device, data.classes)
     levels = covered_levels(spans)
-    rows = _starting_rows(data.images[:2000], levels, recipe.seed, device)
+    rows = _starting_rows(network, data.images[:2000], levels, recipe.seed)
     ends = np.cumsum([len(table) for table in levels.values()])
     places = {key: np.arange(end - len(levels[key]), end) for key, end in zip(levels, ends)}
     rng = seeded(recipe.seed, "level jitter")
@@ -90,17 +100,17 @@ def train_jointly(
     def loss(batch: Batch) -> Tensor:
         place = np.empty(len(batch.level), np.float32)
         for index, span in enumerate(spans):
-            key, chosen = TableKey(span.kind, 2, span.polarity), batch.span == index
+            key, chosen = TableKey(span.kind, Depth.ALL_LAYERS, span.polarity), batch.span == index
             jitter = rng.normal(0, LEVEL_JITTER * KINDS[span.kind].top, chosen.sum())
             place[chosen] = np.interp(batch.level[chosen] + jitter, levels[key], places[key])
         mix = np.maximum(0, 1 - np.abs(place[:, None] - np.arange(ends[-1], dtype=np.float32)))
         weights = torch.from_numpy(mix).to(device)
         biases = {name: weights @ values for name, values in rows.biases(network).items()}
-        logits = network.logits(as_input(batch.noisy, device), biases, weights @ rows.scale)
+        logits = network(as_input(batch.noisy, device), biases, weights @ rows.scale)
         return cross_entropy(logits, batch.labels)
 
     feed = batches(data, spans, recipe.batch, seeded(recipe.seed, "training"))
-    tensors = [*network.tensors.values(), *rows.learned.values()]
+    tensors = [*network.parameters(), *rows.learned.values()]
     finish(descend(tensors, loss, feed, recipe.steps, recipe.peak_rate, recipe.weight_decay))
 
     biases = rows.biases(LeNet.of(rounded(network.tensors), device))
@@ -123,7 +133,7 @@ def train_jointly(
 
 
 def _starting_rows(
-    sample: Images, levels: dict[TableKey, list[float]], seed: int, device: str
+    network: LeNet, sample: Images, levels: dict[TableKey, list[float]], seed: int
 ) -> _Rows:
     rng = seeded(seed, "row statistics")
     _, clean_contrast = light_of(sample)
@@ -133,7 +143,9 @@ def _starting_rows(
             mean, contrast = light_of(corrupt(sample, key.kind, level, rng))
             scales.append(key.polarity * clean_contrast / max(contrast, 1 / 255))
             offsets.append(-scales[-1] * mean)
+    device = network.device
     learned = {
-        name: torch.zeros(len(scales), SHAPES[name][0], device=device) for name in SWITCHED_LAYERS
+        name: torch.zeros(len(scales), len(own), device=device)
+        for name, own in network.biases.items()
     }
     return _Rows(torch.tensor(scales, device=device), torch.tensor(offsets, device=device), learned)

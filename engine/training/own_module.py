@@ -51,7 +51,7 @@ def wrap(
         raise UserError(
             f"size goes from {MIN_SIZE} to {MAX_SIZE}; mean and std have one value each, or three."
         )
-    network = WrappedNetwork(module, mean, std, device)
+    network = WrappedNetwork(module, mean, std, (size, size), device)
     resize = Resize(size, size, colour=len(mean) == 3)
     model = Model((), {"zero": network}, preparations={"auto": resize}, name=type(module).__name__)
     try:

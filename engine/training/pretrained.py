@@ -15,8 +15,8 @@ from engine.common.errors import UserError
 from engine.common.progress import Progress
 from engine.measuring.estimator import Estimator
 from engine.measuring.meter import Meter
-from engine.measuring.readings import KIND_NAMES
 from engine.networks.network import Network
+from engine.networks.tensors import as_input
 from engine.noise.injector import Noise, check_noise, corrupt, noise_kind, seeded
 from engine.noise.kinds import smooth_field
 from engine.sources.mnist import Dataset
@@ -95,8 +95,8 @@ def tune_rows(
 
         def loss(clean: Images, level: float = level, biases: dict[str, Tensor] = biases) -> Tensor:
             with torch.no_grad():
-                targets = (network.tunable_logits(clean, {}, 1) / tuning.temperature).softmax(1)
-            logits = network.tunable_logits(corrupt(clean, kind, level, rng), biases, 1)
+                targets = (network(as_input(clean, network.device)) / tuning.temperature).softmax(1)
+            logits = network(as_input(corrupt(clean, kind, level, rng), network.device), biases)
             return functional.cross_entropy(logits / tuning.temperature, targets)
 
         batches = (_fresh_views(views, tuning.batch, rng) for _ in range(steps))
@@ -118,7 +118,7 @@ def estimator_for(views: Images, tops: Mapping[str, float], seed: int) -> Estima
 
     # Clean photos have some grain and haze of their own, which the network is used to.
     clean = Meter(estimator, None, window=1).measure(scenes)
-    levels = (clean.level[clean.kind == KIND_NAMES.index(kind)] for kind in tops)
+    levels = (clean.level[clean.kind == kind] for kind in range(len(tops)))
     usual = [np.percentile(found, 95) if len(found) else 0 for found in levels]
     floors = np.minimum(usual, 0.1 * np.array(estimator.tops))
     return replace(estimator, floors=tuple(floors.round(4).tolist()))

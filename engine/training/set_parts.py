@@ -8,14 +8,15 @@ from torch.nn import functional
 
 from engine.networks import autoencoder
 from engine.networks.autoencoder import Autoencoder
-from engine.networks.lenet import LeNet, as_input, random_tensors
+from engine.networks.lenet import LeNet
+from engine.networks.tensors import as_input, random_tensors
 from engine.noise.injector import Noise, seeded
 from engine.noise.kinds import KINDS
-from engine.storage.part_coding import encode_tables
+from engine.storage.part_coding import encode_set, encode_tables
 from engine.storage.parts import Part
 from engine.switching.methods import Method, switched
 from engine.switching.model import Model
-from engine.switching.tables import SetTables, TableKey
+from engine.switching.tables import Depth, SetTables, TableKey
 from engine.training import switch_points
 from engine.training.descent import descend, finish
 from engine.training.joint import train_jointly
@@ -38,7 +39,7 @@ def plain_set(spans: Sequence[Span], budgets: int, run: TrainingRun) -> Part:
     network = train_set(run.training, spans, recipe, run.device)
     record = {"recipe": vars(recipe), "noise": [span._asdict() for span in spans]}
     record |= scores(run, _alone(network), Method("set"), spans)
-    return Part(rounded(network.tensors), record)
+    return encode_set(network, record)
 
 
 def joint_set(name: str, tables_name: str, spans: Sequence[Span], run: TrainingRun) -> Part:
@@ -50,7 +51,7 @@ def joint_set(name: str, tables_name: str, spans: Sequence[Span], run: TrainingR
     record |= scores(run, model, switched("set"), spans)
     part = encode_tables(name, network, with_polarities)
     run.write(tables_name, part)
-    return Part(rounded(network.tensors), record)
+    return encode_set(network, record)
 
 
 def paper_tables(name: str, steepness: int, run: TrainingRun) -> Part:
@@ -69,7 +70,7 @@ def paper_tables(name: str, steepness: int, run: TrainingRun) -> Part:
             keep_home=span.low == span.high and steepness == 1,
             rate=TUNING_RATE * steepness,
         )
-        for layers in (1, 2)
+        for layers in (Depth.FIRST_LAYER, Depth.ALL_LAYERS)
         for polarity in ((1, -1) if kind.needs_foreground else (1,))
     }
     chosen = _with_polarities(network, SetTables(tables), run)
@@ -82,17 +83,18 @@ def paper_tables(name: str, steepness: int, run: TrainingRun) -> Part:
 def denoiser(span: Span, run: TrainingRun) -> Part:
     recipe = run.recipe
     tensors = random_tensors(autoencoder.SHAPES, recipe.seed)
-    network = Autoencoder({name: tensor.to(run.device) for name, tensor in tensors.items()})
+    network = Autoencoder(tensors, run.device)
 
     def loss(batch: Batch) -> Tensor:
         clean = as_input(batch.clean, run.device).flatten(1)
-        return functional.binary_cross_entropy_with_logits(network.logits(batch.noisy), clean)
+        logits = network(as_input(batch.noisy, run.device))
+        return functional.binary_cross_entropy_with_logits(logits, clean)
 
     feed = batches(run.training, [span], recipe.batch, seeded(recipe.seed, "training"))
-    parameters = network.tensors.values()
+    parameters = network.parameters()
     finish(descend(parameters, loss, feed, recipe.steps, recipe.peak_rate, recipe.weight_decay))
-    shipped = rounded(network.tensors)
-    restore = Autoencoder({name: tensor.float() for name, tensor in shipped.items()})
+    shipped = rounded(network.state_dict())
+    restore = Autoencoder(shipped).restore
     model = replace(run.model(), denoisers={"dae": restore})
     record = scores(run, model, Method("zero", denoiser="dae"), [span])
     return Part(shipped, {"noise": [span._asdict()]} | record)

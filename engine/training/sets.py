@@ -4,11 +4,13 @@ from collections.abc import Sequence
 
 from torch import Tensor
 
-from engine.networks.lenet import LeNet, as_input
+from engine.networks.lenet import LeNet
+from engine.networks.tensors import as_input
 from engine.noise.injector import seeded
 from engine.noise.kinds import KINDS
 from engine.sources.mnist import Dataset
 from engine.training.descent import descend, finish
+from engine.training.joint import trained_tops
 from engine.training.recipe import Batch, Recipe, Span, batches, cross_entropy, rounded
 
 PAPER_SETS = {
@@ -22,16 +24,16 @@ PAPER_SETS = {
 SPECIALISTS = {
     f"gaussian-{level}": Span("gaussian", level, level) for level in KINDS["gaussian"].levels[1:-1]
 }
-EVERY_KIND = [Span(kind.name, 0, kind.top) for kind in KINDS.values()]
+EVERY_KIND = [Span(kind, 0, top) for kind, top in trained_tops().items()]
 
 
 def train_set(data: Dataset, spans: Sequence[Span], recipe: Recipe, device: str) -> LeNet:
     network = LeNet.random(recipe.seed, device, data.classes)
 
     def loss(batch: Batch) -> Tensor:
-        return cross_entropy(network.logits(as_input(batch.noisy, device)), batch.labels)
+        return cross_entropy(network(as_input(batch.noisy, device)), batch.labels)
 
     feed = batches(data, spans, recipe.batch, seeded(recipe.seed, "training"))
-    tensors = network.tensors.values()
+    tensors = network.parameters()
     finish(descend(tensors, loss, feed, recipe.steps, recipe.peak_rate, recipe.weight_decay))
     return LeNet.of(rounded(network.tensors), device)

@@ -7,28 +7,24 @@ from typing import TypeVar
 import numpy as np
 
 from engine.common.arrays import Floats
-from engine.measuring.readings import Readings
-from engine.noise.injector import Injector, Noise
+from engine.measuring.readings import Sensor
+from engine.noise.injector import Noise
 from engine.noise.kinds import KINDS
+from engine.scoring.scorer import Scorer, Trial
 from engine.sources.mnist import Dataset
 from engine.switching.methods import Method, switched
 from engine.switching.model import ANY_KIND, Model, Plan
-from engine.switching.settings import apply, choose, restore
-from engine.switching.tables import Steps
+from engine.switching.tables import Depth, Steps
+from engine.training.joint import trained_tops
 
 Value = TypeVar("Value")
 
 
 def accuracies(model: Model, method: Method, data: Dataset, noises: Sequence[Noise]) -> Floats:
     """Accuracy in each noise, with the level told."""
-
-    def accuracy(noise: Noise) -> float:
-        settings = choose(model, method, Readings.told(noise, len(data)))
-        images = restore(model, method, Injector(0)(data.images, [noise]))
-        answers = apply(model, settings, images).argmax(1)
-        return float((answers == data.labels).mean())
-
-    return np.array([accuracy(noise) for noise in noises])
+    trials = [Trial((noise,), Sensor()) for noise in noises]
+    shares: Floats = Scorer(model, data).curve(method, trials).mean(1)
+    return shares
 
 
 def best_steps(levels: Sequence[float], curves: Mapping[Value, Floats]) -> Steps[Value]:
@@ -57,8 +53,12 @@ def choose_between(
     return best_steps(levels, curves)
 
 
-def choose_polarities(model: Model, name: str, data: Dataset, kind: str) -> dict[int, Steps[int]]:
-    depths = {0: Method(name), 1: replace(switched(name), layers=1), 2: switched(name)}
+def choose_polarities(model: Model, name: str, data: Dataset, kind: str) -> dict[Depth, Steps[int]]:
+    depths = {
+        Depth.NO_LAYERS: Method(name),
+        Depth.FIRST_LAYER: replace(switched(name), layers=Depth.FIRST_LAYER),
+        Depth.ALL_LAYERS: switched(name),
+    }
     return {
         layers: choose_between(
             model,
@@ -75,9 +75,9 @@ def switch_plan(model: Model, data: Dataset) -> Plan:
     """The paper has tables for two kinds. In the others it can still pick the better set."""
     options = {name: switched(name) for name in ("zero", "max")}
     plan = {
-        kind.name: choose_between(model, options, data, kind.name, kind.levels)
-        for kind in KINDS.values()
-        if kind.name != "background"
+        kind: choose_between(model, options, data, kind, KINDS[kind].levels)
+        for kind in trained_tops()
+        if kind != "background"
     }
     return plan | {"background": Steps((), ("dark",)), ANY_KIND: Steps((), ("zero",))}
 
@@ -94,7 +94,7 @@ def shared_plan(
 ) -> Plan:
     """For sets that divide the kinds among them. `coverage` is by set, then kind: its levels."""
     plan = {ANY_KIND: Steps((), (next(iter(coverage)),))}
-    for kind in KINDS:
+    for kind in trained_tops():
         levels = {name: kinds[kind] for name, kinds in coverage.items() if kind in kinds}
         if len(levels) == 1:
             plan[kind] = Steps((), tuple(levels))

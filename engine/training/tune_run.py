@@ -56,11 +56,9 @@ def tune_model(
 ) -> Iterator[Model]:
     """Yields the model after each noise kind, and last with its estimator too."""
     network, tables = model.sets["zero"], dict(done.tables if done else {})
-    kinds = [kind for kind in levels if TableKey(kind, 2, 1) not in tables]
+    kinds = [kind for kind in levels if TableKey(kind) not in tables]
     for kind in kinds:
-        tables[TableKey(kind, 2, 1)] = tune_rows(
-            network, views, kind, levels[kind], tuning, progress
-        )
+        tables[TableKey(kind)] = tune_rows(network, views, kind, levels[kind], tuning, progress)
         yield replace(model, tables={"zero": SetTables(dict(tables))})
     progress.begin("Training the estimator", 1)
     estimator = estimator_for(

@@ -1,17 +1,18 @@
 """Bias tables for a frozen parameter set."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from engine.common.arrays import Floats, Images, Ints
-from engine.networks.lenet import SWITCHED_LAYERS, LeNet, as_input
+from engine.networks.lenet import SWITCHED_LAYERS, LeNet
 from engine.networks.network import Network
+from engine.networks.tensors import as_input
 from engine.noise.injector import Noise, corrupt, seeded
 from engine.sources.mnist import Dataset
-from engine.switching.tables import BiasTable
+from engine.switching.tables import BiasTable, Depth
 from engine.training.descent import descend, finish
 from engine.training.recipe import Recipe, Span, batches, cross_entropy
 
@@ -19,21 +20,16 @@ TUNING_RATE = 0.05
 TUNING_SHARE = 1 / 32
 
 
-def tune_biases(
-    network: Network,
-    biases: dict[str, Tensor],
-    scale: float,
-    feed: Iterator[tuple[Images, Ints]],
-    steps: int,
-    rate: float,
-    layers: Iterable[str],
-) -> Iterator[int]:
-    """Move the biases of `layers` in place, and nothing else."""
+def bias_loss(
+    network: Network, biases: Mapping[str, Tensor], scale: float
+) -> Callable[[tuple[Images, Ints]], Tensor]:
+    """The loss on a batch of images and labels, as a function of these biases alone."""
+    scales = torch.tensor([float(scale)], device=network.device)
 
     def loss(batch: tuple[Images, Ints]) -> Tensor:
-        return cross_entropy(network.tunable_logits(batch[0], biases, scale), batch[1])
+        return cross_entropy(network(as_input(batch[0], network.device), biases, scales), batch[1])
 
-    return descend((biases[name] for name in layers), loss, feed, steps, rate)
+    return loss
 
 
 def tune_table(
@@ -41,7 +37,7 @@ def tune_table(
     data: Dataset,
     home: Noise,
     levels: Sequence[float],
-    layers: int,
+    layers: Depth,
     polarity: int,
     recipe: Recipe,
     *,
@@ -62,7 +58,7 @@ def tune_table(
     # Reversed, the set is most at home where the background is mirrored about mid-grey.
     start = home.level if polarity > 0 else (1.0 if home.level <= 0.5 else 0.0)
     first = int(np.abs(np.array(levels) - start).argmin())
-    own = {name: network.tensors[f"{name}.bias"] for name in SWITCHED_LAYERS[:layers]}
+    own = {name: network.tensors[f"{name}.bias"] for name in layers.of(SWITCHED_LAYERS)}
     rows: dict[int, tuple[dict[str, Tensor], Tensor]] = {}
     for row in sorted(range(len(levels)), key=lambda index: abs(index - first)):
         level = levels[row]
@@ -74,9 +70,8 @@ def tune_table(
             biases["conv1"] += response_before - response
             drawn = batches(data, [Span(home.kind, level, level)], recipe.batch, rng)
             feed = ((batch.noisy, batch.labels) for batch in drawn)
-            finish(
-                tune_biases(network, biases, polarity, feed, recipe.share(TUNING_SHARE), rate, own)
-            )
+            loss = bias_loss(network, biases, polarity)
+            finish(descend(biases.values(), loss, feed, recipe.share(TUNING_SHARE), rate))
         rows[row] = biases, response
 
     def column(name: str) -> Floats:

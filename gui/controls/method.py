@@ -5,6 +5,7 @@ from typing import Any
 
 from engine.scenes.rules import with_sets
 from engine.switching.methods import PRESETS, method_named
+from engine.switching.tables import Depth
 from gui.controls.group import Group
 from gui.state import State
 from gui.widgets.basics import Choice, check
@@ -68,7 +69,7 @@ class MethodControls(Group):
         )
         self.sets.select(method.sets)
         self.biases.select(method.biases)
-        self.layers.offer({1: "first", 2: "both" if model.is_lenet else "all"})
+        self.layers.offer({Depth.FIRST_LAYER: "first", Depth.ALL_LAYERS: "all"})
         self.layers.select(method.layers)
         self.reversal.select(method.reversal)
         self.extrapolate.setChecked(method.extrapolate)

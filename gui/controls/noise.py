@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QSlider
 
 from engine.measuring.readings import MAX_READING, Sensor
 from engine.noise.injector import Noise
-from engine.noise.kinds import KINDS
 from engine.scenes.rules import kinds_for, with_kind
 from gui.controls.group import Group
 from gui.state import State
@@ -65,21 +64,21 @@ class NoiseControls(Group):
 
     def sync(self) -> None:
         model, scene = self.state.model, self.state.scene
-        tips = {kind.name: kind.meaning for kind in KINDS.values()}
+        tips = {kind.name: kind.meaning for kind in model.kinds.values()}
         first, second = scene.noise[0], scene.noise[1] if len(scene.noise) > 1 else None
         self.kind.offer({kind: kind for kind in kinds_for(model)}, tips)
         self.kind.select(first.kind)
         with QSignalBlocker(self.slider):
             self.slider.setMaximum(round(max(model.top(first.kind), first.level) * _STEPS))
             self.slider.setValue(round(first.level * _STEPS))
-        self.level.display(first.level, 0, KINDS[first.kind].top)
+        self.level.display(first.level, 0, model.kinds[first.kind].top)
         self.sweep.setChecked(scene.sweep)
         self.second.offer(
             {None: "nothing"} | {kind: kind for kind in kinds_for(model, second=True)}, tips
         )
         self.second.select(second and second.kind)
         self.second_level.display(
-            second.level if second else 0, 0, KINDS[(second or first).kind].top
+            second.level if second else 0, 0, model.kinds[(second or first).kind].top
         )
         self.place.select(scene.framing.on_frame)
         reading = scene.sensor.reading if scene.sensor else None

@@ -53,7 +53,7 @@ class Stages(QWidget):
             if snapshot and snapshot.labelled and shown and shown.target
             else "Network input"
         )
-        untouched = names[1] == "zero" and not state.model.is_lenet
+        untouched = names[1] == "zero" and not state.model.abilities.trainable
         titles = [
             frame + " (held)" * state.cues.hold + " + noise" * scene.framing.on_frame,
             label,

@@ -111,7 +111,7 @@ class LiveTab(QWidget):
     def _sync(self) -> None:
         state, scene = self._state, self._state.scene
         moving = scene.tab == "live" and not (state.paused or state.cues.hold or scene.on_frame)
-        if not moving or state.model.is_lenet:
+        if not moving or state.model.abilities.quick:
             self._preview.stop()
         elif not self._preview.isActive():
             self._preview.start()

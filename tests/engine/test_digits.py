@@ -4,7 +4,7 @@ import pytest
 
 from engine.common.boxes import Box
 from engine.pipeline import Framing, Pipeline
-from engine.scoring.evaluation import open_labelled
+from engine.scoring.labelled_data import open_labelled
 from engine.scoring.prediction import predict, text_of
 from engine.sources.pictures import resized
 from engine.switching.methods import method_named

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from cli.benchmarks.baselines import pixels_of, plain_pytorch, with_setting
 from engine.common.statistics import lead, positive_ranges, wilson
 from engine.measuring.readings import NO_ANCHOR, Readings, Sensor
-from engine.networks.lenet import as_input, pool
+from engine.networks.lenet import pool
+from engine.networks.tensors import as_input
 from engine.noise.conditions import DEVELOPMENT
 from engine.noise.injector import Injector, Noise, seeded
 from engine.noise.kinds import KINDS
@@ -17,7 +18,7 @@ from engine.pipeline import Pipeline
 from engine.scoring.evaluation import evaluate
 from engine.switching.methods import PRESETS, Method, method_named, switched
 from engine.switching.settings import apply, choose
-from engine.switching.tables import TableKey
+from engine.switching.tables import Depth, TableKey
 from tests.helpers import accuracy
 
 ADAPTIVE = method_named("adaptive")
@@ -68,15 +69,13 @@ def test_streams_side_by_side_score_as_they_do_alone(model, digits):
         [(Noise("gaussian", level),) for level in (0.4, 0.7, 1)],
         torch.get_num_threads(),
     )
-    together = evaluate(model, digits[:300], [ADAPTIVE], stacks).scores
-    assert together == [
-        evaluate(model, digits[:300], [ADAPTIVE], [stack]).scores[0] for stack in stacks
-    ]
+    together = evaluate(model, digits[:300], [ADAPTIVE], stacks)
+    assert together == [evaluate(model, digits[:300], [ADAPTIVE], [stack])[0] for stack in stacks]
     assert torch.get_num_threads() == threads
 
 
 def test_tables_interpolate_round_hold_and_extrapolate(model):
-    rows = model.tables["zero"].tables[TableKey("gaussian", 2, 1)].biases["conv2"]
+    rows = model.tables["zero"].tables[TableKey("gaussian")].biases["conv2"]
 
     def biases(level, **changes):
         return told(model, replace(switched("zero"), **changes), "gaussian", level).biases["conv2"][
@@ -87,7 +86,9 @@ def test_tables_interpolate_round_hold_and_extrapolate(model):
     np.testing.assert_allclose(biases(0.33, biases="nearest"), rows[3])
     np.testing.assert_allclose(biases(1.1), rows[10])
     np.testing.assert_allclose(biases(1.1, extrapolate=True), 2 * rows[10] - rows[9], atol=1e-5)
-    np.testing.assert_allclose(biases(0.33, layers=1), model.sets["zero"].biases["conv2"])
+    np.testing.assert_allclose(
+        biases(0.33, layers=Depth.FIRST_LAYER), model.sets["zero"].biases["conv2"]
+    )
 
 
 @given(levels=st.lists(st.floats(0, 2), min_size=1, max_size=9))
@@ -97,7 +98,7 @@ def test_each_image_of_a_batch_gets_its_own_sets_interpolated_row(model, levels)
     settings = choose(model, method_named("switch"), readings)
     for row, at in enumerate(levels):
         name = model.plan("switch", "gaussian").at(at)
-        table = model.tables[name].tables[TableKey("gaussian", 2, 1)]
+        table = model.tables[name].tables[TableKey("gaussian")]
         assert model.set_names[settings.parameter_set[row]] == name
         for layer, rows in table.biases.items():
             expected = [np.interp(at, table.levels, column) for column in rows.T]

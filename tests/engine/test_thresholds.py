@@ -1,16 +1,19 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from engine.networks.network import Network
 from engine.noise.injector import Noise
 from engine.scenes.scene import Scene
-from engine.scoring.rescoring import full_pass, rescorer
-from engine.switching.methods import switched
+from engine.switching.methods import method_named, switched
 from engine.switching.theory import predicted_shift
 from engine.thresholds import panels
 from engine.thresholds.edits import with_set
 from engine.thresholds.noisy_sample import NoisySample
+from tests.helpers import accuracy
 
 
 @pytest.fixture(scope="module")
@@ -33,13 +36,23 @@ def sample(model, digits):
 def test_rescoring_equals_the_full_pass_after_any_edits(sample, moves):
     work = sample.network, sample.noisy, sample.settings.biases, sample.settings.scale
     rescore, offsets = (
-        rescorer(*work),
+        sample.network.rescorer(*work[1:]),
         {name: np.zeros_like(own) for name, own in sample.network.biases.items()},
     )
     rescore(offsets)
     for layer, neuron, offset in moves:
         offsets[layer][neuron] = offset
-        np.testing.assert_allclose(rescore(offsets), full_pass(*work, offsets), atol=1e-4)
+        np.testing.assert_allclose(rescore(offsets), Network.rescorer(*work)(offsets), atol=1e-4)
+
+
+@pytest.mark.parametrize(("name", "level"), [("zero+bias", 0.6), ("adaptive", 0.67)])
+def test_the_sample_scores_as_evaluate_does(model, digits, name, level):
+    scene = Scene(noise=(Noise("gaussian", level),), method=method_named(name))
+    sample = NoisySample(model, scene, digits[:300], digits[1000:])
+    edits = with_set((), sample.set_name, {"conv1": np.full(20, 0.3)})
+    for each in ((), edits):
+        method = replace(scene.method, edits=each)
+        assert sample.accuracy(each) == accuracy(model, digits[:300], method, ("gaussian", level))
 
 
 def test_error_rates_match_a_direct_count(sample):

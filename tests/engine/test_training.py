@@ -12,8 +12,9 @@ from engine.noise.injector import Noise
 from engine.sources import mnist
 from engine.switching.methods import Method, switched
 from engine.switching.model import Model
-from engine.switching.tables import SetTables, TableKey
+from engine.switching.tables import Depth, SetTables, TableKey
 from engine.training.descent import descend, finish
+from engine.training.light_descent import descend_lightly
 from engine.training.recipe import Recipe, Span
 from engine.training.sets import train_set
 from engine.training.switch_points import accuracies
@@ -21,29 +22,26 @@ from engine.training.tuning import tune_table
 
 
 @pytest.mark.parametrize("steps", [1, 2, 10, 57])
-def test_the_optimiser_is_torchs_adamw_on_its_one_cycle_schedule(steps):
+def test_the_windows_optimiser_takes_the_same_steps_as_torchs(steps):
     def loss(tensor):
         return (tensor.sin() * torch.arange(5)).sum()
 
-    ours, theirs = torch.ones(5), torch.ones(5, requires_grad=True)
-    finish(descend([ours], loss, repeat(ours), steps, 0.1, 0.2))
-    optimiser = torch.optim.AdamW([theirs], weight_decay=0.2)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 0.1, total_steps=steps)
-    for _ in range(steps):
-        optimiser.zero_grad()
-        loss(theirs).backward()
-        optimiser.step()
-        schedule.step()
-    torch.testing.assert_close(ours, theirs.detach())
+    ours, theirs = torch.ones(5), torch.ones(5)
+    finish(descend_lightly([ours], loss, repeat(ours), steps, 0.1, 0.2))
+    finish(descend([theirs], loss, repeat(theirs), steps, 0.1, 0.2))
+    assert not ours.equal(torch.ones(5))
+    torch.testing.assert_close(ours, theirs)
 
 
 def test_a_set_learns_and_its_table_helps_with_all_else_frozen(digits):
     network = train_set(digits[:1500], [Span("gaussian", 0, 0)], Recipe(steps=60), "cpu")
     before = {name: tensor.clone() for name, tensor in network.tensors.items()}
-    table = tune_table(network, digits[:1500], Noise("glare", 0), [0, 0.6], 2, 1, Recipe(steps=800))
+    table = tune_table(
+        network, digits[:1500], Noise("glare", 0), [0, 0.6], Depth.ALL_LAYERS, 1, Recipe(steps=800)
+    )
     assert all(tensor.equal(before[name]) for name, tensor in network.tensors.items())
     model = Model(
-        tuple("0123456789"), {"set": network}, {"set": SetTables({TableKey("glare", 2, 1): table})}
+        tuple("0123456789"), {"set": network}, {"set": SetTables({TableKey("glare"): table})}
     )
     plain, tuned = (
         accuracies(model, method, digits[1500:], [Noise("glare", 0), Noise("glare", 0.6)])
