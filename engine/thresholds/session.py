@@ -35,6 +35,7 @@ class ThresholdsSession:
     ) -> Iterator[ThresholdsSnapshot | Wait]:
         """The view at once, then with its accuracy curve, then, if `moving`, digit after digit.
         `steps` counts the user's presses of Step."""
+        scene = replace(scene, neuron=scene.neuron or 0)
         sweep = Sweep(self._model, scene)
         self._example, self._steps = self._example + (steps > self._steps), steps
         while True:
@@ -50,6 +51,7 @@ class ThresholdsSession:
             self._example += not scene.sweep or sweep.steps % 3 == 0
 
     def tune(self, scene: Scene, focus: Focus) -> Iterator[ThresholdsSnapshot]:
+        scene = replace(scene, neuron=scene.neuron or 0)
         sample = self._sample_for(scene)
         edits = scene.chosen(self._model).edits
         for step, edits in enumerate(sample.tune(edits)):  # noqa: B020

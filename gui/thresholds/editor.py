@@ -75,7 +75,7 @@ class Editor(QWidget):
 
     def _current_view(self) -> ThresholdsSnapshot | None:
         view = self._runner.view
-        return view if view and view.neuron == self._state.scene.neuron else None
+        return view if view and view.neuron == (self._state.scene.neuron or 0) else None
 
     def _type(self, threshold: float) -> None:
         self.begin()
