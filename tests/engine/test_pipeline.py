@@ -29,7 +29,7 @@ def told(model, method, kind, level, count=1):
 
 
 def test_the_digit_model_has_every_method_and_the_papers_size(model):
-    assert model.method_names == list(PRESETS)
+    assert model.method_names == [name for name in PRESETS if name != "bn-adapt"]
     assert sum(tensor.numel() for tensor in model.sets["zero"].tensors.values()) == 431_080
     assert len(model.sets_used("adaptive")) <= 3
 
