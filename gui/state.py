@@ -10,7 +10,8 @@ from engine.live.session import Cues
 from engine.scenes.scene import Scene
 from engine.switching.methods import Method
 from engine.switching.model import Model
-from engine.thresholds.edits import Edits, History
+from engine.thresholds.edits import Edits
+from engine.thresholds.history import UndoHistory
 from engine.thresholds.snapshot import Focus
 
 
@@ -26,7 +27,7 @@ class State(QObject):
         super().__init__(parent)
         self.model, self.scene = model, scene
         self.paused, self.cues, self.focus = False, Cues(), Focus()
-        self.history, self.saved_edits = History(), self.edits
+        self.history, self.saved_edits = UndoHistory(), self.edits
 
     @property
     def method(self) -> Method:
@@ -47,7 +48,7 @@ class State(QObject):
         """Everything starts afresh, so that a scene always gives the same numbers."""
         other_model, self.model, self.scene = model is not self.model, model, scene
         self.paused, self.focus, self.cues = False, Focus(), Cues(resets=self.cues.resets + 1)
-        self.history, self.saved_edits = History(), self.edits
+        self.history, self.saved_edits = UndoHistory(), self.edits
         if other_model:
             self.model_changed.emit()
         self._announce()
@@ -80,15 +81,15 @@ class State(QObject):
         self.set_scene(self.scene.with_edits(self.model, edits), dragging)
 
     def remember_edits(self) -> None:
-        self.history.remember(self.edits)
+        self.history.remember(self.scene)
 
     def undo(self) -> None:
         if self.history.can_undo:
-            self.set_edits(self.history.undo(self.edits))
+            self.set_scene(self.history.undo(self.model, self.scene))
 
     def redo(self) -> None:
         if self.history.can_redo:
-            self.set_edits(self.history.redo(self.edits))
+            self.set_scene(self.history.redo(self.model, self.scene))
 
     def reset_edits(self) -> None:
         if self.edits:

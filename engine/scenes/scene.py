@@ -45,7 +45,8 @@ class Scene:
 
     tab: Tab = "live"
     layer: int = 0
-    neuron: int = 0
+    # None leaves the choice to the Thresholds tab.
+    neuron: int | None = None
     caption: str = ""
 
     @property
@@ -110,7 +111,7 @@ class Scene:
         if self.seed < 0:
             raise UserError("A seed cannot be negative.")
         widths = list(model.layer_widths.values())
-        if not (0 <= self.layer < len(widths) and 0 <= self.neuron < widths[self.layer]):
+        if not (0 <= self.layer < len(widths) and 0 <= (self.neuron or 0) < widths[self.layer]):
             raise UserError(f"The model has no neuron {self.neuron} in layer {self.layer}.")
         if (box := self.region) and not (
             0 <= box.left < box.right <= 1 and 0 <= box.top < box.bottom <= 1

@@ -45,6 +45,9 @@ class LinePlot(Exportable):
         self.plot.disableAutoRange()
         self.plot.layout.setContentsMargins(2, 8, 14, 2)
         self.plot.getAxis("bottom").setStyle(showValues=x_axis)
+        for side in ("left", "bottom"):
+            # Only before there is a label: later, this very call rescales a range below 1.
+            self.plot.getAxis(side).enableAutoSIPrefix(False)
         self._x_axis = x_axis
         self._pools: dict[str, list[Any]] = {}
         self._used: dict[str, int] = {}
@@ -156,7 +159,6 @@ class LinePlot(Exportable):
         self.canvas.setBackground(self.palette().base().color())
         for side in ("left", "bottom"):
             axis = self.plot.getAxis(side)
-            axis.enableAutoSIPrefix(False)
             axis.setStyle(tickFont=font, maxTickLevel=0, tickLength=4, hideOverlappingLabels=False)
             axis.setTickDensity(1.4)
             axis.setPen(_faint(ink.name(), 130))

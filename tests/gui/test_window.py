@@ -32,7 +32,7 @@ def test_a_refused_change_says_why(open_window):
     window.state.update(neuron=999)
     assert window.notice.isVisible()
     assert "no neuron 999" in window.notice.label.text()
-    assert window.state.scene.neuron == 0
+    assert window.state.scene.neuron is None
 
 
 def test_the_window_remembers_its_size(open_window):
