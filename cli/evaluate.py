@@ -16,21 +16,15 @@ if TYPE_CHECKING:
 
 
 def evaluate(
-    data: Annotated[
-        Path | None,
-        Option(
-            metavar="P",
-            help="A folder of class folders, or of t10k-* files.  [default: the model's test set]",
-        ),
-    ] = None,
+    data: options.TestData = None,
     method: Annotated[
-        str | None, Option(metavar="M,...", help="[default: adaptive and its baseline]")
+        options.Several, Option(metavar="M,...", help="[default: adaptive and its baseline]")
     ] = None,
     noise: Annotated[
         str | None, Option(metavar="K", help="The noise kind to inject.  [default: none]")
     ] = None,
     levels: Annotated[
-        str | None, Option(metavar="L,...", help="[default: 11 across the kind's range]")
+        options.Several, Option(metavar="L,...", help="[default: 11 across the kind's range]")
     ] = None,
     then: options.Then = None,
     limit: options.Limit = None,
@@ -55,7 +49,7 @@ def evaluate(
     from engine.noise.injector import Noise, noise_kind
     from engine.pipeline import Framing
     from engine.scoring import evaluation
-    from engine.scoring.labelled_data import open_labelled
+    from engine.scoring.labelled_data import open_examples
     from engine.switching.methods import method_named
 
     loaded, setup = open_scene(scene, model, device)
@@ -67,7 +61,7 @@ def evaluate(
             setup, noise=(Noise(noise_kind(noise, loaded.kinds).name, 0.0), *setup.noise[1:])
         )
     steps = [setup.level] if noise is None else loaded.levels(noise)
-    if levels is not None:
+    if levels:
         if noise is None and scene is None:
             raise UserError("--levels needs a noise kind. Add --noise gaussian, or another.")
         steps = options.numbers(levels)
@@ -84,7 +78,7 @@ def evaluate(
     with Bar() as progress:
         results = evaluation.evaluate(
             loaded,
-            open_labelled(loaded, data, limit),
+            open_examples(loaded, data, limit, progress=progress).data,
             list(dict.fromkeys(map(loaded.in_effect, methods))),
             [setup.at_level(level).noise for level in steps],
             setup.seed,

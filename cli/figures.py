@@ -1,9 +1,8 @@
 """The `figures` command: computes figures and writes them to a folder."""
 
-from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument
 
 from cli import options
 from cli.output import Bar, print_paths
@@ -15,9 +14,7 @@ def figures(
         list[str] | None,
         Argument(metavar="[NAME...]", help="Such as fig07 or cost.  [default: all]"),
     ] = None,
-    data: Annotated[
-        Path | None, Option(metavar="P", help="Labelled images.  [default: the model's test set]")
-    ] = None,
+    data: options.TestData = None,
     limit: options.Limit = None,
     model: options.ModelName = None,
     seed: options.Seed = 0,
@@ -36,17 +33,15 @@ def figures(
     from engine.common.files import require_writable_folder
     from engine.figures.catalogue import check_names, compute
     from engine.pipeline import Framing
-    from engine.scoring.examples import Examples
-    from engine.scoring.labelled_data import open_labelled
+    from engine.scoring.labelled_data import open_examples
     from engine.scoring.scorer import Scorer
 
     check_names(names or [])
     told, loaded = options.sensor_of(sensor, reading), open_model(model, device)
-    labelled = open_labelled(loaded, data, limit)
-    require_writable_folder(out)
     paths = []
     with Bar() as progress:
-        images = Examples(loaded, labelled, Framing("raw" if raw else "auto"), progress)
+        images = open_examples(loaded, data, limit, Framing("raw" if raw else "auto"), progress)
+        require_writable_folder(out)
         for name, chart in compute(Scorer(loaded, images, seed, told), names or [], progress):
             paths += export_chart(chart, out, name)
     print_paths(paths, as_json)

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 MAX_SEED = 2**31 - 1
 
+# A list option: its items have commas between, or it is given again. `items` reads it.
+Several = list[str] | None
 Seed = Annotated[
     int, Option(min=0, max=MAX_SEED, metavar="N", help="The same seed gives the same numbers.")
 ]
@@ -50,36 +52,61 @@ OnFrame = Annotated[
 Then = Annotated[
     str | None, Option(metavar="K=L", help="A second noise after the first, such as gaussian=0.2.")
 ]
-Limit = Annotated[int | None, Option(min=1, metavar="N", help="Use only N images.")]
+Limit = Annotated[
+    int | None,
+    Option(min=1, metavar="N", help="Use a sample of N images, drawn evenly from the whole."),
+]
+TestData = Annotated[
+    Path | None,
+    Option(
+        "--data",
+        metavar="P",
+        help="Class folders, or IDX, .npy, .npz or .csv files.  [default: the model's test set]",
+    ),
+]
 Workers = Annotated[
     int | None, Option(min=1, max=256, metavar="N", help="Processes.  [default: one for each core]")
 ]
 
 
 def sensor_of(sensor: bool, reading: float | None) -> "Sensor | None":
+    """The sensor that `--sensor` and `--reading` ask for, or None to measure."""
     from engine.measuring.readings import Sensor
 
     return Sensor(reading) if sensor or reading is not None else None
 
 
-def items(text: str | None) -> list[str]:
-    return [item.strip() for item in (text or "").split(",") if item.strip()]
+def items(given: Several | str) -> list[str]:
+    """The items of a list option, from every time that it was given."""
+    texts = [given] if isinstance(given, str) else given or []
+    return [item.strip() for text in texts for item in text.split(",") if item.strip()]
 
 
-def numbers(text: str) -> list[float]:
+def numbers(given: list[str] | str) -> list[float]:
+    """The levels in a list option, each once."""
     try:
-        values = [float(item) for item in items(text)]
+        values = [float(item) for item in items(given)]
     except ValueError:
         values = []
     if not values or not all(map(math.isfinite, values)):
         raise UserError(
-            f"'{text}' is not a list of levels. Write numbers with commas between: 0,0.5,1."
+            f"'{','.join(items(given))}' is not a list of levels. Write numbers with commas "
+            "between: 0,0.5,1."
         )
-    return values
+    return list(dict.fromkeys(values))
 
 
 def kind_and_levels(text: str) -> tuple[str, list[float]]:
+    """The two sides of `gaussian=0.1,0.2`."""
     kind, equals, levels = text.partition("=")
     if not equals:
         raise UserError(f"'{text}' needs a noise kind and a level, such as gaussian=0.2.")
     return kind.strip(), numbers(levels)
+
+
+def levels_by_kind(given: Several) -> dict[str, list[float]]:
+    """The levels of each kind, from every `K=L,...` that was given."""
+    found: dict[str, list[float]] = {}
+    for kind, levels in map(kind_and_levels, given or []):
+        found.setdefault(kind, []).extend(levels)
+    return found

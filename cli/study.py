@@ -10,10 +10,12 @@ from cli.output import Bar, print_json, print_text
 
 
 def study(
-    folder: Annotated[Path, Argument(metavar="FOLDER", help="A folder of class folders.")],
+    data: Annotated[
+        Path, Argument(metavar="DATA", help="Class folders, or IDX, .npy, .npz or .csv files.")
+    ],
     out: options.Out,
     levels: Annotated[
-        list[str] | None,
+        options.Several,
         Option(
             metavar="K=L,...",
             help="Other levels for one kind, such as gaussian=0.1,0.2. May be repeated.",
@@ -34,6 +36,7 @@ def study(
             metavar="FOLDER", help="Where finished work is kept.  [default: your user cache folder]"
         ),
     ] = None,
+    limit: options.Limit = None,
     workers: options.Workers = None,
     seed: options.Seed = 0,
     device: options.Device = "cpu",
@@ -44,7 +47,7 @@ def study(
     Example: biasswitch study my-images out
     """
     from engine.common.files import require_writable_folder
-    from engine.study.report import COLUMNS, report, results, write_study
+    from engine.study.report import records, report, write_study
     from engine.study.run import Options, run_study
 
     networks = None
@@ -54,13 +57,15 @@ def study(
 
         networks = NetworkDescriptors(open_model(model, device))
     chosen = Options(
-        dict(map(options.kind_and_levels, levels or [])), seed, workers, scheduler, cache, networks
+        options.levels_by_kind(levels), seed, workers, scheduler, cache, networks, limit
     )
     require_writable_folder(out)
     with Bar() as progress:
-        *_, finished = run_study(folder, chosen, progress)
+        *_, finished = run_study(
+            data, chosen, progress, lambda found: progress.say(f"Found {found}")
+        )
         write_study(finished, out, progress)
     if as_json:
-        print_json([dict(zip(COLUMNS, row)) for row in results(finished)])
+        print_json(records(finished))
     else:
         print_text(report(finished))

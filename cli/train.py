@@ -1,5 +1,6 @@
 """The `train` command: trains a model on labelled images."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -17,15 +18,16 @@ def train(
     data: Annotated[
         Path | None,
         Option(
-            metavar="FOLDER",
-            help="Class folders, or MNIST-format files.  [default: download MNIST]",
+            metavar="P",
+            help="Class folders, or IDX, .npy, .npz or .csv files.  [default: download MNIST]",
         ),
     ] = None,
     labels: Annotated[
-        str | None, Option(metavar="A,B,...", help="Class names, for files that only number them.")
+        options.Several,
+        Option(metavar="A,B,...", help="Class names, for files that only number them."),
     ] = None,
     parts: Annotated[
-        str | None,
+        options.Several,
         Option(
             metavar="P,...",
             help="Patterns such as 'sets/*' or '*'.  [default: all for MNIST; else adaptive, "
@@ -70,5 +72,6 @@ def train(
         run = build.open_run(
             folder, material, build.recipe_for(material, steps, seed), device or best_device()
         )
-        build.train_model(run, patterns, clutter, workers, progress)
+        announce = partial(progress.say, f"Found {material.description}")
+        build.train_model(run, patterns, clutter, workers, progress, announce)
     print_paths([folder], as_json)

@@ -3,7 +3,6 @@
 import io
 import textwrap
 import threading
-import warnings
 from collections.abc import Sequence
 from typing import Any
 
@@ -33,8 +32,6 @@ _STYLE: Any = {
 _METADATA: dict[str, Any] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 # The style is global to matplotlib, and two tabs may draw at once.
 _LOCK = threading.Lock()
-
-warnings.filterwarnings("ignore", "Glyph .* missing from font")
 
 
 def render(chart: Chart, formats: Sequence[str], dpi: float = 300) -> list[bytes]:

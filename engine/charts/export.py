@@ -64,7 +64,8 @@ def _rows(panel: Panel) -> Iterator[tuple[object, ...]]:
         yield from ((mark.name, mark.x, None, None, None) for mark in panel.marks)
     elif isinstance(panel, Heatmap):
         for (row, column), value in np.ndenumerate(panel.values):
-            yield panel.rows[row], panel.columns[column], value, None, None
+            ends = (None if end is None else end[row, column] for end in (panel.low, panel.high))
+            yield panel.rows[row], panel.columns[column], value, *ends
     elif isinstance(panel, Bars):
         for row, name in enumerate(panel.names):
             ends = (None if end is None else end[row] for end in (panel.low, panel.high))

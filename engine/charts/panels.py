@@ -67,6 +67,9 @@ class Heatmap:
     limits: tuple[float, float]
     marked_rows: list[int] = field(default_factory=list)
     annotated: bool = False
+    # The ends of each value's 95% interval.
+    low: Floats | None = None
+    high: Floats | None = None
 
     @property
     def colour_map(self) -> str:

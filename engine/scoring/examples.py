@@ -1,7 +1,6 @@
 """Labelled images, as batches of network inputs to score on."""
 
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +11,7 @@ from engine.common.progress import SILENT, Progress
 from engine.noise.injector import Noise
 from engine.pipeline import Framing, Pipeline
 from engine.sources.mnist import Dataset
+from engine.sources.pictures import Source
 from engine.sources.reading import read_ahead
 from engine.switching.model import Model
 
@@ -22,9 +22,9 @@ _FRAMES_AT_ONCE = 8
 
 
 class LabelledFiles(NamedTuple):
-    """Image files, each with its class."""
+    """Pictures that are yet to be read and prepared, each with its class."""
 
-    paths: list[Path]
+    paths: Sequence[Source]
     labels: list[int]
 
 
@@ -68,10 +68,13 @@ class Examples:
         data: Dataset | LabelledFiles,
         framing: Framing = Framing(),  # noqa: B008
         progress: Progress = SILENT,
+        name: str = "the test set",
+        description: str = "",
     ) -> None:
-        self.data, self.framing = data, framing
+        """A caption calls the images `name`. `description` says what their reader found."""
+        self.data, self.framing, self.name, self.description = data, framing, name, description
         self._model, self._progress = model, progress
-        self.unreadable: set[Path] = set()
+        self.unreadable: set[str] = set()
         self._kept: list[Batch | Frames] = []
 
     def __len__(self) -> int:
@@ -126,8 +129,8 @@ class Examples:
                 if not isinstance(result, UserError):
                     labels.append(label)
                     results.append(result)
-                elif path not in self.unreadable:
-                    self.unreadable.add(path)
+                elif str(path) not in self.unreadable:
+                    self.unreadable.add(str(path))
                     self._progress.warn(str(result))
             if labels and on_frame:
                 yield Frames(np.array(labels), results, self.framing)

@@ -17,6 +17,7 @@ _GZIP = b"\x1f\x8b"
 
 
 def read_idx(path: Path, dimensions: int) -> NDArray[np.uint8]:
+    """The array of bytes in an IDX file, which must have this many dimensions."""
     try:
         with path.open("rb") as stored:
             # Browsers unpack these downloads and keep the .gz, so the name proves nothing.

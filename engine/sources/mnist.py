@@ -1,4 +1,4 @@
-"""Labelled digits: the bundled ones, a folder of MNIST-format files, or a download."""
+"""MNIST: the digits that are bundled, and the download of the rest."""
 
 import re
 from dataclasses import dataclass
@@ -23,6 +23,8 @@ TRAINING_MD5 = {
 
 @dataclass(frozen=True)
 class Dataset:
+    """Network inputs, each with the number of its class."""
+
     images: Images
     labels: Ints
 
@@ -34,6 +36,7 @@ class Dataset:
 
     @property
     def classes(self) -> int:
+        """How many classes the labels imply."""
         return int(self.labels.max()) + 1
 
 
@@ -43,33 +46,22 @@ def find_file(folder: Path, split: str, part: str) -> Path | None:
     return next((path for path in found if path.is_file()), None)
 
 
-def read_split(folder: Path, split: str) -> Dataset:
-    """Read `<split>-images-idx3-ubyte` and its labels from `folder`."""
-    if not folder.is_dir():
-        raise UserError(f"There is no folder {folder}.")
-    image_file, label_file = find_file(folder, split, "images"), find_file(folder, split, "labels")
-    if image_file is None or label_file is None:
-        raise UserError(
-            f"{folder} needs {split}-images-idx3-ubyte and {split}-labels-idx1-ubyte, "
-            "plain or gzipped."
-        )
-    images, labels = read_idx(image_file, 3), read_idx(label_file, 1)
-    if len(images) != len(labels):
-        raise UserError(f"{folder} has {len(images):,} images but {len(labels):,} labels.")
-    if images.shape[1:] != (SIDE, SIDE):
-        size = f"{images.shape[2]}x{images.shape[1]}"
-        raise UserError(f"{image_file} holds {size} images; MNIST's format is {SIDE}x{SIDE}.")
-    return Dataset(images, labels.astype(np.int64))
-
-
 @cache
 def bundled_test() -> Dataset:
-    return read_split(ASSETS / "mnist", "t10k")
+    """MNIST's 10,000 test digits."""
+    return _bundled("t10k")
 
 
 @cache
 def bundled_validation() -> Dataset:
-    return read_split(ASSETS / "mnist", "validation")
+    """Digits of MNIST's training set that no shipped network was trained on."""
+    return _bundled("validation")
+
+
+def _bundled(split: str) -> Dataset:
+    images = read_idx(ASSETS / "mnist" / f"{split}-images-idx3-ubyte.gz", 3)
+    labels = read_idx(ASSETS / "mnist" / f"{split}-labels-idx1-ubyte.gz", 1)
+    return Dataset(images, labels.astype(np.int64))
 
 
 def download_training_set() -> Path:

@@ -3,34 +3,34 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from pathlib import Path
 from typing import TypeVar
 
 import torch
 
 from engine.common.arrays import Picture
 from engine.common.errors import UserError
-from engine.sources.pictures import read_picture
+from engine.sources.pictures import WORKING_SIDE, Source, read_picture
 
 Item = TypeVar("Item")
 Made = TypeVar("Made")
 
 
 def read_ahead(
-    paths: Iterable[Path], then: Callable[[Picture], Made]
+    sources: Iterable[Source], then: Callable[[Picture], Made], side: int = WORKING_SIDE
 ) -> Iterator[Made | UserError]:
-    """For each path in order, `then` of its picture, or the reason why it cannot be read."""
+    """For each source in order, `then` of its picture, or the reason why it cannot be read."""
 
-    def attempt(path: Path) -> Made | UserError:
+    def attempt(source: Source) -> Made | UserError:
         try:
-            return then(read_picture(path))
+            return then(read_picture(source, side))
         except UserError as error:
             return error
 
-    return map_ahead(attempt, paths)
+    return map_ahead(attempt, sources)
 
 
 def map_ahead(work: Callable[[Item], Made], items: Iterable[Item]) -> Iterator[Made]:
+    """`work` of each item in order, with the next few already under way."""
     # Few, since each may hold a huge picture while it decodes.
     workers = min(torch.get_num_threads(), 4)
     waiting: deque[Future[Made]] = deque()

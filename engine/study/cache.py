@@ -15,14 +15,18 @@ from engine.common.files import require_writable_folder
 
 
 def key_of(*parts: object) -> str:
+    """A short name that is the same just when the parts are."""
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
 
 
 class Cache:
+    """Arrays by key."""
+
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database, self._lock = database, threading.Lock()
 
     def get(self, key: str) -> Floats | None:
+        """The array stored under a key, flat, or None."""
         with self._lock:
             row = self._database.execute(
                 "SELECT value FROM arrays WHERE key = ?", (key,)
@@ -30,6 +34,7 @@ class Cache:
         return None if row is None else np.frombuffer(row[0], np.float32)
 
     def put(self, arrays: Mapping[str, Floats]) -> None:
+        """Stores all of these arrays, or none."""
         rows = ((key, np.asarray(array, np.float32).tobytes()) for key, array in arrays.items())
         with self._lock, self._database:
             self._database.executemany("INSERT OR REPLACE INTO arrays VALUES (?, ?)", rows)
@@ -37,6 +42,7 @@ class Cache:
 
 @contextmanager
 def open_cache(folder: Path) -> Iterator[Cache]:
+    """The cache in a folder, which is made if need be."""
     require_writable_folder(folder)
     path = folder / "study.sqlite"
     try:

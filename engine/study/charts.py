@@ -6,6 +6,7 @@ from engine.charts.panels import Chart, Curve, Heatmap, Lines, Panel, Pictures, 
 from engine.common.arrays import Images
 from engine.preparation.frames import in_colour
 from engine.sources.pictures import resized
+from engine.study.chance import f1_interval
 from engine.study.protocol import PAPER_LEVELS, RESTORERS
 from engine.study.run import Study
 from engine.study.subjects import Subject
@@ -16,6 +17,7 @@ MAX_CONFUSED = 100
 
 
 def rows_of(study: Study, kind: str, restored: bool) -> list[int]:
+    """The versions of one noise kind, either noisy or restored."""
     versions = enumerate(study.protocol.versions)
     return [
         row
@@ -25,8 +27,13 @@ def rows_of(study: Study, kind: str, restored: bool) -> list[int]:
 
 
 def heatmap(study: Study, descriptor: str) -> Heatmap:
-    names, title = study.names, f"{descriptor} on {study.subjects.name}"
+    """One descriptor's F1 for every pair of versions."""
+    names, title = (
+        study.names,
+        f"{descriptor} on {study.subjects.name}, {len(study.test_rows):,} test images",
+    )
     best = float(np.fmax.reduce(study.f1[descriptor], axis=None, initial=0.01))
+    low, high = f1_interval(study.f1[descriptor], len(study.test_rows))
     return Heatmap(
         title,
         "Tested on",
@@ -36,10 +43,13 @@ def heatmap(study: Study, descriptor: str) -> Heatmap:
         study.f1[descriptor],
         "Weighted F1",
         (0, best),
+        low=low,
+        high=high,
     )
 
 
 def f1_by_level(study: Study) -> Chart:
+    """F1 against the noise level, for each descriptor and kind."""
     panels: list[Panel] = []
     for descriptor, f1 in study.f1.items():
         for kind in PAPER_LEVELS:
@@ -57,14 +67,16 @@ def f1_by_level(study: Study) -> Chart:
                 "both restored": f1[restored, restored],
             }
             curves = [
-                Curve(name, colour, x, y) for colour, (name, y) in zip(_COLOURS, series.items())
+                Curve(name, colour, x, y, *f1_interval(y, len(study.test_rows)))
+                for colour, (name, y) in zip(_COLOURS, series.items())
             ]
             title = f"{descriptor}, {kind} ({RESTORERS[kind]})"
             panels.append(Lines(title, f"{kind} level", "Weighted F1", curves, y_range=(0, 1.02)))
-    return Chart(panels, columns=3)
+    return Chart(panels, f"{_tested_on(study)}; bands are 95% intervals.", columns=3)
 
 
 def quality_against_f1(study: Study) -> Chart:
+    """F1 against each version's PSNR and SSIM."""
     panels: list[Panel] = [
         Lines(
             title,
@@ -82,10 +94,13 @@ def quality_against_f1(study: Study) -> Chart:
         )
         for column, measure in enumerate(("PSNR (dB)", "SSIM"))
     ]
-    return Chart(panels, "One point for each noisy or restored version.", columns=2)
+    return Chart(
+        panels, f"{_tested_on(study)}; one point for each noisy or restored version.", columns=2
+    )
 
 
 def sample_strips(study: Study) -> Chart:
+    """One picture in every version."""
     images = _thumbnails(study, study.subjects.items[0])
     panels: list[Panel] = []
     for kind in PAPER_LEVELS:
@@ -97,7 +112,7 @@ def sample_strips(study: Study) -> Chart:
 
 def cell(study: Study, descriptor: str, train: int, test: int) -> tuple[Heatmap, Pictures]:
     """One cell's confusion matrix, and a few test pictures as it trained on and as it saw them."""
-    names, truth = study.subjects.class_names, study.subjects.labels[study.test_rows]
+    names, truth = study.subjects.class_names, study.truth
     answers = study.answers[descriptor][train, test]
     matrix = confusion(names[:MAX_CONFUSED], np.arange(len(names))[:MAX_CONFUSED], truth, answers)
     picked = np.linspace(0, len(truth) - 1, 4).astype(int)
@@ -113,6 +128,10 @@ def cell(study: Study, descriptor: str, train: int, test: int) -> tuple[Heatmap,
     ]
     title = f"{study.names[train]} (above), {study.names[test]} (below)"
     return matrix, Pictures(title, captions, np.concatenate(list(images)), len(picked))
+
+
+def _tested_on(study: Study) -> str:
+    return f"{len(study.test_rows):,} test images of {study.subjects.name}"
 
 
 def _thumbnails(study: Study, item: Subject, rows: list[int] | None = None) -> Images:

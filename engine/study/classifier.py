@@ -18,12 +18,13 @@ REVISION = 2
 
 
 class Linear(NamedTuple):
-    """Plain arrays, so that nothing but numbers comes back from a worker."""
+    """A trained SVM as plain arrays, so that nothing but numbers comes back from a worker."""
 
     weights: Floats
     offsets: Floats
 
     def predict(self, features: Floats) -> Ints:
+        """The class of each row of features."""
         scores = features @ self.weights.T + self.offsets
         answers: Ints = (
             scores.argmax(-1) if len(self.weights) > 1 else (scores[..., 0] > 0).astype(int)
@@ -32,6 +33,7 @@ class Linear(NamedTuple):
 
 
 def weighted_f1(labels: Ints, answers: Ints) -> float:
+    """The mean of the classes' F1, weighted by their sizes."""
     return float(f1_score(labels, answers, average="weighted", zero_division=0))
 
 

@@ -16,6 +16,8 @@ from engine.switching.model import Model
 
 
 class Display:
+    """A study's heatmaps so far and, once it is finished, its report and charts."""
+
     def __init__(self, study: Study) -> None:
         self._study = study
         self.heatmaps = {name: charts.heatmap(study, name) for name in study.f1}
@@ -25,13 +27,16 @@ class Display:
         self.charts: list[Callable[[], Chart]] = [partial(make, study) for make in makers]
 
     def cell(self, descriptor: str, train: int, test: int) -> tuple[Heatmap, Pictures] | None:
+        """One cell's confusion matrix and samples, or None if it is not done."""
         done = not np.isnan(self._study.f1[descriptor][train, test])
         return charts.cell(self._study, descriptor, train, test) if done else None
 
     def paths_in(self, folder: Path) -> list[Path]:
+        """The files that `write` would write."""
         return [folder / name for name in file_names(self._study)]
 
     def write(self, folder: Path, progress: Progress) -> Path:
+        """Writes the study's files into a folder, and gives that folder."""
         write_study(self._study, folder, progress)
         return folder
 
@@ -39,6 +44,7 @@ class Display:
 def watch_study(
     folder: Path | None, model: Model | None, seed: int, cache: Path | None, progress: Progress
 ) -> Iterator[Display]:
+    """Runs a study, and yields what to show after each row of a heatmap."""
     options = Options(seed=seed, cache=cache, networks=NetworkDescriptors(model) if model else None)
     for study in run_study(folder, options, progress):
         yield Display(study)

@@ -29,6 +29,7 @@ class NetworkDescriptors:
         )
 
     def describe(self, pictures: list[Picture]) -> dict[str, Floats]:
+        """For each of the two descriptors, one row for each picture."""
         inputs = np.concatenate(
             [self._pipeline.prepare(picture, Framing("raw")).inputs for picture in pictures]
         )

@@ -7,7 +7,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 from skimage.feature import hog, local_binary_pattern
 from skimage.metrics import peak_signal_noise_ratio, structural_similarity
@@ -35,6 +34,8 @@ MAX_HOG_VALUES = 60_000_000
 
 
 class Version(NamedTuple):
+    """One version of the images: clean, noisy, or noisy and then restored."""
+
     noise: Noise | None = None
     restorer: str | None = None
 
@@ -65,6 +66,8 @@ def versions_for(levels: Mapping[str, Sequence[float]]) -> tuple[Version, ...]:
 
 @dataclass(frozen=True)
 class Protocol:
+    """All that decides the descriptors of a picture."""
+
     versions: tuple[Version, ...]
     seed: int
     # HOG sees every picture at the set's smallest short side and smallest long side.
@@ -77,6 +80,7 @@ class Protocol:
     def fitting(
         cls, sizes: Sequence[Sequence[int]], versions: tuple[Version, ...], seed: int
     ) -> "Protocol":
+        """The protocol for pictures of these sizes."""
         sides = np.sort(sizes, axis=1)
         short, long = sides.min(0).tolist()
         cell = 16 if short >= SMALL_SIDE else short // 4
@@ -108,7 +112,6 @@ class Protocol:
         self, picture: Picture, key: str, keep_pictures: bool
     ) -> tuple[dict[str, Floats], list[Picture]]:
         """For each descriptor, one row for each version."""
-        cv2.setNumThreads(1)  # there is a worker on every core already
         pictures = list(self.pictures(picture, key, self.versions))
         planes = [grey(version) for version in pictures]
         rows = {

@@ -1,5 +1,6 @@
 """Writes a study's numbers, its pictures, and a report that answers the paper's questions."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -9,15 +10,17 @@ from engine.charts.panels import Chart
 from engine.common.files import require_writable_folder, write_atomically
 from engine.common.progress import SILENT, Progress
 from engine.study import charts
+from engine.study.chance import Gap, f1_interval, gap_between
 from engine.study.protocol import PAPER_LEVELS
 from engine.study.run import Study
 
-# Differences in mean F1 below this are called a tie.
-TIE = 0.02
 COLUMNS = ("descriptor", "train", "test", "f1")
+_VERDICTS = {1: "yes", -1: "no", 0: "no clear difference"}
+_Cells = tuple[list[int], list[int]]
 
 
 def file_names(study: Study) -> list[str]:
+    """The files that `write_study` writes."""
     pictures = [*(f"heatmap-{name}" for name in study.f1), "levels", "quality", "samples"]
     return [
         "results.csv",
@@ -28,6 +31,7 @@ def file_names(study: Study) -> list[str]:
 
 
 def write_study(study: Study, folder: Path, progress: Progress = SILENT) -> None:
+    """Writes a finished study's numbers, pictures and report. results.csv comes last."""
     require_writable_folder(folder)
     pictures = {f"heatmap-{name}": Chart([charts.heatmap(study, name)]) for name in study.f1}
     pictures |= {
@@ -41,74 +45,86 @@ def write_study(study: Study, folder: Path, progress: Progress = SILENT) -> None
         progress.advance()
     qualities = ((name, *row) for name, row in zip(study.names, study.quality))
     write_atomically(folder / "versions.csv", csv_bytes(("version", "psnr", "ssim"), qualities))
-    write_atomically(folder / "report.md", report(study).encode())
-    write_atomically(folder / "results.csv", csv_bytes(COLUMNS, results(study)))
+    write_atomically(folder / "report.md", report(study).encode(errors="replace"))
+    rows = ([record[key] for key in COLUMNS] for record in records(study))
+    write_atomically(folder / "results.csv", csv_bytes(COLUMNS, rows))
 
 
-def results(study: Study) -> list[tuple[str, str, str, float]]:
-    names = study.names
-    return [
-        (name, names[train], names[test], float(value))
-        for name, f1 in study.f1.items()
-        for (train, test), value in np.ndenumerate(f1)
-    ]
+def records(study: Study) -> list[dict[str, object]]:
+    """Each cell's F1, with its number of test images and its 95% interval."""
+    names, images = study.names, len(study.test_rows)
+    found: list[dict[str, object]] = []
+    for name, f1 in study.f1.items():
+        low, high = f1_interval(f1, images)
+        for cell, value in np.ndenumerate(f1):
+            row = name, names[cell[0]], names[cell[1]], float(value)
+            ends = {"low": float(low[cell]), "high": float(high[cell])}
+            found.append({**dict(zip(COLUMNS, row)), "n": images, **ends})
+    return found
 
 
 def report(study: Study) -> str:
-    subjects, protocol = study.subjects, study.protocol
-    noisy, restored = (
-        [row for kind in PAPER_LEVELS for row in charts.rows_of(study, kind, done)]
-        for done in (False, True)
-    )
-    hampered, cause, denoising = [], [], []
-    for name, f1 in study.f1.items():
-        clean, unprepared, matched = f1[0, 0], f1[0, noisy].mean(), f1[noisy, noisy].mean()
-        both, crossed, tested = (
-            f1[restored, restored].mean(),
-            f1[restored, noisy].mean(),
-            f1[0, restored].mean(),
-        )
-        hampered.append(
-            f"- {name}: {_verdict(clean - unprepared)}. Trained clean, F1 is {clean:.2f} on clean "
-            f"images and {unprepared:.2f} on noisy ones. The best of all cells is {f1.max():.2f}."
-        )
-        harder, brittle = clean - matched, matched - unprepared
-        causes = [
-            text
-            for text, loss in (
-                ("harder classes", harder),
-                ("a model that does not carry over", brittle),
-            )
-            if loss > TIE
-        ]
-        cause.append(
-            f"- {name}: {' and '.join(causes) or 'neither'}. Trained on the same noise, F1 is "
-            f"{matched:.2f}: {harder:+.2f} is lost to the noise itself, and {brittle:+.2f} more "
-            "by training clean."
-        )
-        denoising.append(
-            f"- {name}: {_verdict(both - matched)}. With both sides restored, F1 is {both:.2f}, "
-            f"against {matched:.2f} noisy and {clean:.2f} clean. Restoring only the test images "
-            f"takes a clean model from {unprepared:.2f} to {tested:.2f}. A model trained on "
-            f"restored images gets {crossed:.2f} on noisy ones."
-        )
+    """The paper's three questions in Markdown, answered from this study."""
+    subjects, protocol, images = study.subjects, study.protocol, len(study.test_rows)
+    split = "the data's own test split" if subjects.comes_split else "30% of each class"
     lines = [
         "# Noise study",
         "",
+        _as_text(" ".join([f"Found {subjects.description}", *subjects.left_out])),
+        "",
         f"{len(subjects.items):,} images in {len(subjects.class_names)} classes, of which "
-        f"{len(study.test_rows):,} are for testing; {subjects.unreadable} file(s) left out; seed "
-        f"{protocol.seed}. HOG has {protocol.cell}-pixel cells, on images of {protocol.long_side}x"
-        f"{protocol.short_side}. Figures are weighted F1, averaged over the {len(noisy)} noisy or "
-        f"restored versions. A gap under {TIE} counts as a tie.",
+        f"{images:,} are for testing ({split}); {subjects.unreadable} unreadable file(s) left "
+        f"out; seed {protocol.seed}. HOG has {protocol.cell}-pixel cells, on images of "
+        f"{protocol.long_side}x{protocol.short_side}. Figures are weighted F1 against the data's "
+        f"labels, averaged over the {len(protocol.versions) // 2} noisy or restored versions. "
+        f"A gap gets a verdict only if it is beyond chance for {images:,} test images, by a "
+        "paired permutation test at 5%.",
     ]
-    for question, answers in (
-        ("Does noise hamper the classifier?", hampered),
-        ("Are the classes harder to separate, or does a clean model not carry over?", cause),
-        ("Does denoising help?", denoising),
-    ):
+    questions = (
+        "Does noise hamper the classifier?",
+        "Are the classes harder to separate, or does a clean model not carry over?",
+        "Does denoising help?",
+    )
+    for question, answers in zip(questions, zip(*(_answers(study, name) for name in study.f1))):
         lines += ["", f"## {question}", "", *answers]
     return "\n".join(lines) + "\n"
 
 
-def _verdict(gap: float) -> str:
-    return "yes" if gap > TIE else "no" if gap < -TIE else "no clear difference"
+def _answers(study: Study, name: str) -> tuple[str, str, str]:
+    noisy, restored = (
+        [row for kind in PAPER_LEVELS for row in charts.rows_of(study, kind, done)]
+        for done in (False, True)
+    )
+    # Groups of cells: the versions trained on, and those tested on.
+    clean, unprepared, matched = ([0], [0]), ([0], noisy), (noisy, noisy)
+    both, crossed, tested = (restored, restored), (restored, noisy), ([0], restored)
+    f1, answers = study.f1[name], study.answers[name]
+
+    def mean(cells: _Cells) -> str:
+        return f"{f1[cells].mean():.2f}"
+
+    def gap(first: _Cells, second: _Cells) -> Gap:
+        return gap_between(study.truth, answers[first], answers[second])
+
+    lost, gained = gap(clean, unprepared), gap(both, matched)
+    harder, brittle = gap(clean, matched), gap(matched, unprepared)
+    causes = ["harder classes"] * (harder.sign > 0)
+    causes += ["a model that does not carry over"] * (brittle.sign > 0)
+    low, high = f1_interval(f1[0, 0], len(study.test_rows))
+    return (
+        f"- {name}: {_VERDICTS[lost.sign]}. Trained clean, F1 is {mean(clean)} on clean images "
+        f"(95% interval {low:.2f} to {high:.2f}) and {mean(unprepared)} on noisy ones: a loss of "
+        f"{lost}. The best of all cells is {f1.max():.2f}.",
+        f"- {name}: {' and '.join(causes) or 'neither is clear'}. Trained on the same noise, F1 "
+        f"is {mean(matched)}. The noise itself costs {harder}. Training clean costs a further "
+        f"{brittle}.",
+        f"- {name}: {_VERDICTS[gained.sign]}. With both sides restored, F1 is {mean(both)}, "
+        f"against {mean(matched)} noisy: a gain of {gained}. Restoring only the test images takes "
+        f"a clean model from {mean(unprepared)} to {mean(tested)}. A model trained on restored "
+        f"images gets {mean(crossed)} on noisy ones.",
+    )
+
+
+def _as_text(words: str) -> str:
+    """Markdown that shows these words, whatever a folder is called."""
+    return re.sub(r"([\\`*<\[$&~]|\b_)", r"\\\1", " ".join(words.split()))

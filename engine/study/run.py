@@ -1,6 +1,6 @@
 """Runs a study, reusing whatever the cache holds."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -27,16 +27,21 @@ _KEPT_BYTES = 400 << 20
 
 @dataclass(frozen=True)
 class Options:
+    """What the user may choose about a study."""
+
     levels: Mapping[str, Sequence[float]] = field(default_factory=dict)
     seed: int = 0
     workers: int | None = None
     scheduler: str | None = None
     cache: Path | None = None
     networks: "NetworkDescriptors | None" = None
+    limit: int | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class Study:
+    """A study's pictures and results, so far or whole."""
+
     subjects: Subjects
     protocol: Protocol
     test_rows: Ints
@@ -47,19 +52,32 @@ class Study:
 
     @property
     def names(self) -> list[str]:
+        """The name of each version."""
         return [str(version) for version in self.protocol.versions]
+
+    @property
+    def truth(self) -> Ints:
+        """The class of each test image."""
+        return self.subjects.labels[self.test_rows]
 
 
 def run_study(
-    folder: Path | None, options: Options, progress: Progress = SILENT
+    folder: Path | None,
+    options: Options,
+    progress: Progress = SILENT,
+    found: Callable[[str], None] = lambda description: None,
 ) -> Iterator[Study]:
-    """Yields the study as each row of a heatmap is done. No folder means bundled digits."""
+    """Yields the study as each row of a heatmap is done. No folder means bundled digits.
+
+    `found` is told what the data holds, before the long work.
+    """
     versions = versions_for(options.levels)
     with open_cache(options.cache or USER.user_cache_path) as cache:
-        subjects = survey(folder, cache, progress) if folder else bundled_digits()
+        subjects = survey(folder, options.limit, cache, progress) if folder else bundled_digits()
         protocol = Protocol.fitting([item.size for item in subjects.items], versions, options.seed)
         store = Store(cache, protocol, options.networks)
         with open_workers(options.workers, options.scheduler) as run:
+            found(subjects.description)
             store.describe(subjects.items, run, progress)
             yield from _classify(subjects, store, run, progress)
 
@@ -91,7 +109,7 @@ def _classify(subjects: Subjects, store: Store, run: Runner, progress: Progress)
     f1 = {name: np.full((count, count), np.nan) for name in store.descriptors}
     answers = {name: np.zeros((count, count, len(test)), np.int16) for name in store.descriptors}
     study = Study(subjects, protocol, test, qualities.mean(1).filled(np.nan), f1, dict(answers))
-    whole = key_of(REVISION, [item.key for item in subjects.items], labels.tolist())
+    whole = key_of(REVISION, [item.key for item in subjects.items], labels.tolist(), test.tolist())
     progress.begin("Training classifiers", count * len(store.descriptors))
 
     for name in store.descriptors:

@@ -15,12 +15,12 @@ from engine.study.workers import Runner
 if TYPE_CHECKING:
     from engine.study.networks import NetworkDescriptors
 
-# Raise it when a descriptor changes, so that cached ones are not reused.
-_REVISION = 1
+# Raise it when a descriptor or the decoding of files changes, so that cached ones are not reused.
+_REVISION = 2
 
 
 class Store:
-    """One picture and version to a row, so that no step need hold them all."""
+    """Descriptors in the cache, a row for each picture and version, so no step holds them all."""
 
     def __init__(
         self, cache: Cache, protocol: Protocol, networks: "NetworkDescriptors | None"
@@ -34,6 +34,7 @@ class Store:
             }
 
     def describe(self, items: list[Subject], run: Runner, progress: Progress) -> None:
+        """Makes the descriptors that the cache lacks."""
         distinct = {item.key: item for item in items}.values()
         missing = [
             item
@@ -60,6 +61,7 @@ class Store:
             progress.advance()
 
     def matrix(self, name: str, items: list[Subject], version: int) -> Floats:
+        """One descriptor of these pictures in one version, as (picture, value)."""
         return np.array([self.cache.get(self._key(name, item, version)) for item in items])
 
     def _key(self, name: str, item: Subject, version: int) -> str:

@@ -3,9 +3,11 @@
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from itertools import chain
 from typing import Any
 
+import cv2
 import joblib
 
 from engine.common.errors import UserError
@@ -15,7 +17,7 @@ Runner = Callable[[Iterable[Callable[[], Any]]], Iterator[Any]]
 
 @contextmanager
 def open_workers(count: int | None, scheduler: str | None) -> Iterator[Runner]:
-    """The runner yields results in the order of their tasks."""
+    """A function that runs tasks on the workers, and yields their results in order."""
     with ExitStack() as stack:
         if scheduler:
             stack.enter_context(_connect(scheduler))
@@ -27,11 +29,21 @@ def open_workers(count: int | None, scheduler: str | None) -> Iterator[Runner]:
             parallel = joblib.Parallel(
                 count or -1, return_as="generator", batch_size=1, max_nbytes=None
             )
-            results = parallel(joblib.delayed(task)() for task in tasks)
+            results = parallel(joblib.delayed(partial(_on_one_thread, task))() for task in tasks)
             stack.callback(_abandon, results)
             yield from chain(results)  # so that only `_abandon` closes it
 
         yield run
+
+
+def _on_one_thread(task: Callable[[], Any]) -> Any:
+    """There is a worker on every core already. A lone worker is the caller's own process."""
+    threads = cv2.getNumThreads()
+    cv2.setNumThreads(1)
+    try:
+        return task()
+    finally:
+        cv2.setNumThreads(threads)
 
 
 def _abandon(results: Any) -> None:

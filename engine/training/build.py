@@ -1,6 +1,6 @@
 """Runs training jobs into a model folder, in parallel, and resumes where a run stopped."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fnmatch import fnmatch
 from pathlib import Path
 
@@ -11,6 +11,7 @@ import torch
 from engine.common.devices import check_device
 from engine.common.errors import UserError
 from engine.common.progress import Progress
+from engine.storage.foreign_files import refuse_foreign_files
 from engine.storage.model_files import claim_folder
 from engine.storage.parts import Part, fingerprint, part_path
 from engine.training.ablation import ablation_jobs
@@ -37,12 +38,17 @@ def train_model(
     clutter: Path | None,
     workers: int | None,
     progress: Progress,
+    starting: Callable[[], None] = lambda: None,
 ) -> list[str]:
-    """Makes the parts that match `patterns` and are not there yet, and returns their names."""
+    """Makes the parts that match `patterns` and are not there yet, and returns their names.
+
+    `starting` is called once nothing is left that could be refused.
+    """
     jobs = model_jobs() + ([detector_job(clutter)] if clutter else [])
     if any(pattern.startswith("ablation") for pattern in patterns):
         jobs += ablation_jobs()
     pending = pending_jobs(run, jobs, [*patterns, *(["detector"] if clutter else [])])
+    starting()
     progress.begin("Training parts", len(pending))
     for _ in run_jobs(run, pending, workers or (-1 if run.device == "cpu" else 1)):
         progress.advance()
@@ -64,9 +70,10 @@ def open_run(folder: Path, material: Material, recipe: Recipe, device: str) -> T
         "data": fingerprint(content),
         "recipe": vars(recipe),
     }
+    refuse_foreign_files(folder)
     claim_folder(folder, manifest)
     if material.test is not None:
-        splits = {"test": material.test[:10_000], "validation": run.validation[:2000]}
+        splits = {"test": material.test, "validation": run.validation[:2000]}
         samples = {
             f"{name}/{field}": torch.tensor(values)
             for name, split in splits.items()

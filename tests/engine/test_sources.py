@@ -5,6 +5,7 @@ from functools import partial
 
 import cv2
 import numpy as np
+import pillow_heif
 import pytest
 from PIL import Image
 
@@ -16,6 +17,8 @@ from engine.sources.pictures import read_picture
 from engine.sources.videos import read_video
 from engine.switching.methods import method_named
 from tests.helpers import SimulatedCamera, save, sheet, wait_for, write_video
+
+pillow_heif.register_heif_opener()  # to write the test files
 
 
 def text(model, path):

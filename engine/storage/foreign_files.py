@@ -1,0 +1,31 @@
+"""Keeps training from overwriting, or building on, files that are not its own."""
+
+from pathlib import Path
+
+import safetensors
+
+from engine.common.errors import UserError
+from engine.storage.parts import SUFFIX, part_path
+
+_SINGLE_PARTS = ("biasswitch", "samples", "estimator", "calibrator", "detector")
+_GROUPS = ("sets", "tables", "plans", "denoisers", "kinds", "experiments", "ablation")
+
+
+def refuse_foreign_files(folder: Path) -> None:
+    """Raises if a file lies where a model's part goes, and is no part of the model there."""
+    manifest, *singles = (part_path(folder, name) for name in _SINGLE_PARTS)
+    grouped = (path for group in _GROUPS for path in (folder / group).glob(f"[!.]*{SUFFIX}"))
+    for path in (manifest, *singles, *grouped):
+        if path.exists() and not (manifest.exists() and _is_part(path)):
+            raise UserError(
+                f"{path} is in the way: a model keeps one of its parts under that name, and this "
+                "file is not one. Move it, or choose another folder."
+            )
+
+
+def _is_part(path: Path) -> bool:
+    try:
+        with safetensors.safe_open(path, "numpy") as file:
+            return "biasswitch" in (file.metadata() or {})
+    except (OSError, safetensors.SafetensorError):
+        return False
