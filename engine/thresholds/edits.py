@@ -1,6 +1,8 @@
-"""Hand edits to biases, and their undo history."""
+"""The user's edits to biases."""
 
 from collections.abc import Mapping, Sequence
+
+import numpy as np
 
 from engine.common.arrays import Floats
 from engine.switching.methods import Edit
@@ -16,34 +18,8 @@ def with_set(
         edit for edit in edits if edit.parameter_set != parameter_set or edit.layer not in offsets
     ]
     rounded = {
-        layer: tuple(round(float(value), 4) + 0.0 for value in values)
+        layer: tuple((np.asarray(values, float).round(4) + 0.0).tolist())
         for layer, values in offsets.items()
     }
     kept += (Edit(parameter_set, layer, values) for layer, values in rounded.items() if any(values))
     return tuple(sorted(kept, key=lambda edit: (edit.parameter_set, edit.layer)))
-
-
-class History:
-    def __init__(self) -> None:
-        self._past: list[Edits] = []
-        self._future: list[Edits] = []
-
-    @property
-    def can_undo(self) -> bool:
-        return bool(self._past)
-
-    @property
-    def can_redo(self) -> bool:
-        return bool(self._future)
-
-    def remember(self, before: Edits) -> None:
-        self._past = [*self._past[-199:], before]
-        self._future.clear()
-
-    def undo(self, current: Edits) -> Edits:
-        self._future.append(current)
-        return self._past.pop()
-
-    def redo(self, current: Edits) -> Edits:
-        self._past.append(current)
-        return self._future.pop()

@@ -1,135 +1,137 @@
 """A fixed sample in a fixed noise, under one setting whose thresholds can be edited."""
 
-from collections.abc import Iterator
+from collections.abc import Mapping
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
-import torch
 
-from engine.common.arrays import Floats, Images, Ints
+from engine.common.arrays import Flags, Floats, Images
 from engine.common.recent import Recent
 from engine.measuring.readings import Readings
 from engine.networks.network import with_offsets
-from engine.noise.injector import Injector, seeded
+from engine.noise.injector import Injector, Noise
 from engine.pipeline import Pipeline
 from engine.scenes.scene import Scene
 from engine.scoring.rescoring import Rescorer
 from engine.scoring.score import Score, is_right
-from engine.sources.mnist import Dataset
-from engine.switching.methods import method_named, offsets_of
+from engine.switching.methods import Method, method_named, offsets_of
 from engine.switching.model import Model
-from engine.switching.settings import choose, restore
-from engine.switching.tables import BiasTable
-from engine.thresholds.edits import Edits, with_set
-from engine.training.light_descent import descend_lightly
-from engine.training.tuning import bias_loss
+from engine.switching.settings import choose
+from engine.thresholds.edits import Edits
+from engine.thresholds.samples import Samples, with_truth
 
-TUNING_STEPS = 120
+# A neuron's histogram counts every place of this many pictures, which is smooth enough.
+COUNTED = 300
 
 
 class NoisySample:
-    def __init__(self, model: Model, scene: Scene, data: Dataset, practice: Dataset) -> None:
-        """Accuracy is scored on `data`, and `tune` learns from `practice`."""
-        self.model, self.data, self._practice, self._scene = model, data, practice, scene
+    """The scene's method on the scored pictures. Each is answered under its own setting, as in
+    `evaluate`; the plots show one setting, the typical picture's."""
+
+    def __init__(self, model: Model, scene: Scene, samples: Samples) -> None:
+        self.model, self.scene, self.samples = model, scene, samples
         self.method = replace(scene.chosen(model), edits=())
-        self.baseline = scene.baseline_name(model)
+        self.data = with_truth(model, self.method, samples.scored)
         pipeline = Pipeline(model, scene.seed, scene.sensor)
-        methods = [self.method, method_named(self.baseline)]
-        outcome = pipeline.run(methods, data.images, scene.noise)
-        (ours, rival), measured = outcome.answers, _typical(outcome.measured)
-        told = _typical(outcome.told)
-        self.measured, self.told = measured.noise(0), told.noise(0)
-        # Each image is scored under its own setting. The plots show one, the typical image's.
-        self.settings = choose(model, self.method, told)
+        outcome = pipeline.run([self.method], self.data.images, scene.noise)
+        self.unedited, self.readings = outcome.answers[0], _typical(outcome.told)
+        self.measured = _typical(outcome.measured).noise(0)
+        self.settings = choose(model, self.method, self.readings)
         self.set_name = model.set_names[self.settings.parameter_set[0]]
-        self.network, self.noisy = model.sets[self.set_name], ours.given
+        self.network, self.noisy = model.sets[self.set_name], self.unedited.given
         self.scale = float(self.settings.scale.mean())
-        self._rescore = Rescorer(model, ours)
-        self._responses = Recent[Floats](2)
-        self.untouched_accuracy = self.accuracy(())
-        self.baseline_accuracy = self._percent_right(rival.probabilities)
+        self.biases: dict[str, Floats] = {
+            name: rows.mean(0, dtype=np.float64) for name, rows in self.settings.biases.items()
+        }
+        self._rescore = Rescorer(model, self.unedited)
+        self._shown, self._responses = Recent[Floats](2), Recent[Floats](3)
+        self._scores, self._blank = Recent[Score](8), Recent[Flags](4)
 
-    def accuracy(self, edits: Edits) -> float:
-        return self._percent_right(self._rescore(edits))
+    def probabilities(self, edits: Edits) -> Floats:
+        """Each picture's class probabilities. The newest are kept, whatever is scored meanwhile."""
+        return self._shown.get(edits, lambda: self._rescore(edits))
 
-    def _percent_right(self, probabilities: Floats) -> float:
-        return 100 * Score.of(is_right(probabilities, self.data.labels)).accuracy
+    def score(self, edits: Edits) -> Score:
+        """The method's score with these edits."""
+        return Score.of(is_right(self._rescore(edits), self.data.labels))
 
-    def table_biases(self, layer: str) -> Floats:
-        biases: Floats = self.settings.biases[layer].mean(0, dtype=np.float64)
-        return biases
+    def score_of(self, method: Method) -> Score:
+        """Another method's score on the very same noisy pictures."""
 
-    def offsets(self, edits: Edits, layer: str) -> Floats:
-        return offsets_of(edits, self.set_name).get(
-            layer, np.zeros_like(self.network.biases[layer])
+        def run() -> Score:
+            data, scene = with_truth(self.model, method, self.samples.scored), self.scene
+            pipeline = Pipeline(self.model, scene.seed, scene.sensor)
+            answers = pipeline.run([method], data.images, scene.noise).answers[0]
+            return Score.of(is_right(answers.probabilities, data.labels))
+
+        return self._scores.get(method, run)
+
+    @property
+    def baseline_score(self) -> Score:
+        """The score of the scene's baseline."""
+        return self.score_of(method_named(self.scene.baseline_name(self.model)))
+
+    @cached_property
+    def clean(self) -> Images:
+        """The pictures as the set expects them: on its own background, where the noise is one."""
+        images, noise = self.data.images, self.scene.noise[0]
+        if not noise.needs_foreground:
+            return images
+        inject = Injector(0, self.model.kinds)
+        choices = [images, *(inject(images, [Noise(noise.kind, grey)]) for grey in (0, 0.5, 1))]
+        labels = self.data.labels[:100]
+        return max(
+            choices, key=lambda each: is_right(self.network.probabilities(each[:100]), labels).sum()
         )
-
-    def table(self) -> BiasTable | None:
-        found = self.model.tables_of(self.set_name).find(
-            self.told.kind, self.method.layers, int(np.sign(self.scale))
-        )
-        return found[0] if found else None
 
     def edited_biases(self, edits: Edits) -> dict[str, Floats]:
-        return with_offsets(self.settings.biases, offsets_of(edits, self.set_name))
+        """By layer, the typical picture's biases with these edits."""
+        return with_offsets(self.biases, offsets_of(edits, self.set_name))
 
     def upstream(self, edits: Edits, layer: str) -> Edits:
         """The edits that can change what reaches `layer`."""
-        earlier = list(self.model.layer_widths)[: list(self.model.layer_widths).index(layer)]
-        return tuple(edit for edit in edits if edit.layer in earlier)
+        layers = self.network.neuron_layers
+        later = layers[layers.index(layer) :]
+        return tuple(edit for edit in edits if edit.layer not in later)
 
-    def tune(self, edits: Edits) -> Iterator[Edits]:
-        """Gradient descent on the biases at this noise. Yields the edits as they move."""
-        layers = self.method.layers.of(self.model.layer_widths)
-        table = {
-            name: self.table_biases(name).astype(np.float32) for name in self.model.layer_widths
-        }
-        start = with_offsets(table, offsets_of(edits, self.set_name))
-        biases = {
-            name: torch.tensor(values, device=self.network.device) for name, values in start.items()
-        }
-        batch, rate = (128, 0.05) if self.model.abilities.quick else (4, 0.003)
-        loss, moving = (
-            bias_loss(self.network, biases, self.scale),
-            [biases[name] for name in layers],
-        )
-        for _ in descend_lightly(moving, loss, self._batches(batch), TUNING_STEPS, rate):
-            yield with_set(
-                edits,
-                self.set_name,
-                {name: biases[name].numpy(force=True) - table[name] for name in layers},
-            )
-
-    def _batches(self, size: int) -> Iterator[tuple[Images, Ints]]:
-        rng, inject = (
-            seeded(self._scene.seed, "tune here"),
-            Injector(self._scene.seed + 1, self.model.kinds),
-        )
-        while True:
-            batch = self._practice[rng.integers(len(self._practice), size=size)]
-            yield (
-                restore(self.model, self.method, inject(batch.images, self._scene.noise)),
-                batch.labels,
-            )
-
-    def answers(self, edits: Edits) -> Ints:
-        answers: Ints = self._rescore(edits).argmax(1)
-        return answers
-
-    def responses(self, layer: str, upstream: Edits) -> Floats:
-        biases, scale = self.edited_biases(upstream), self.settings.scale
+    def responses(self, layer: str, edits: Edits) -> Floats:
+        """A layer's responses to the first noisy pictures, as (picture, neuron, height, width)."""
+        upstream = self.upstream(edits, layer)
         return self._responses.get(
-            (layer, upstream), lambda: self.network.responses(layer, self.noisy, biases, scale)
+            (layer, upstream),
+            lambda: self._respond(
+                layer, self.noisy[:COUNTED], self.edited_biases(upstream), self.scale
+            ),
         )
 
     def clean_responses(self, layer: str) -> Floats:
+        """The same without noise, under the set's own biases."""
         return self._responses.get(
-            layer, lambda: self.unswitched_responses(layer, self.data.images)
+            layer, lambda: self._respond(layer, self.clean[:COUNTED], self.network.biases, 1)
         )
 
-    def unswitched_responses(self, layer: str, images: Images) -> Floats:
-        own = {name: np.tile(bias, (len(images), 1)) for name, bias in self.network.biases.items()}
-        return self.network.responses(layer, images, own, np.ones(len(images), np.float32))
+    def margins(
+        self, layer: str, image: Images, biases: Mapping[str, Floats], scale: float
+    ) -> Floats:
+        """How far past its threshold each neuron is at each place of one picture."""
+        return self._respond(layer, image[None], biases, scale)[0] + biases[layer][:, None, None]
+
+    def fires_on_blank(self, layer: str) -> Flags:
+        """For each neuron, whether it fires on bare paper, so that a stroke is what silences it."""
+
+        def find() -> Flags:
+            blank = np.full_like(self.clean[0], np.median(self.clean[0]))
+            fires = self.margins(layer, blank, self.network.biases, 1)[:, 0, 0] > 0
+            return fires & self.model.reads_digits
+
+        return self._blank.get(layer, find)
+
+    def _respond(
+        self, layer: str, images: Images, biases: Mapping[str, Floats], scale: float
+    ) -> Floats:
+        rows = {name: np.tile(values, (len(images), 1)) for name, values in biases.items()}
+        return self.network.responses(layer, images, rows, np.full(len(images), scale, np.float32))
 
 
 def _typical(readings: Readings) -> Readings:

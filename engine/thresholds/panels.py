@@ -1,173 +1,135 @@
-"""The Thresholds tab's plots, as data."""
+"""The Thresholds tab's plots, as data that can be drawn or exported."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
 
 import numpy as np
 
-from engine.charts.panels import GREY, Curve, Heatmap, Lines, Mark
+from engine.charts.panels import GREY, Band, Curve, Heatmap, Lines, Mark
 from engine.common.arrays import Floats, Ints
-from engine.switching.theory import predicted_shift
-from engine.thresholds.edits import Edits
+from engine.thresholds.board import Board, Neuron
+from engine.thresholds.colours import ABSENT, CLEAN, CURRENT, PRESENT, THEORY, TUNED
+from engine.thresholds.hypotheses import Hypotheses
+from engine.thresholds.marks import tuned_method
 from engine.thresholds.noisy_sample import NoisySample
 
-ABSENT, PRESENT, TABLE, THEORY, CURRENT = "#56B4E9", "#E69F00", "#009E73", "#CC79A7", "#E0315B"
-BINS = 60
 MAX_CLASSES = 20
 
 
-class Hypotheses(NamedTuple):
-    """One neuron's noisy responses, split by whether it fires on the clean image."""
-
-    edges: Floats
-    absent: Floats  # the share of each hypothesis's responses in each bin
-    present: Floats
-    marks: list[Mark]
-
-    def rates(self, threshold: float | Floats) -> tuple[Floats, Floats]:
-        """False alarms and hits, in percent."""
-        above = (
-            np.append(shares[::-1].cumsum()[::-1], 0) for shares in (self.absent, self.present)
-        )
-        false_alarms, hits = (100 * np.interp(threshold, self.edges, shares) for shares in above)
-        return false_alarms, hits
-
-
-def hypotheses(sample: NoisySample, layer: str, neuron: int, edits: Edits) -> Hypotheses:
-    # Gain and polarity scale the first layer's responses, and its clean threshold with them.
-    scale = sample.scale if layer == sample.model.first_layer else 1
-    clean = abs(scale) * sample.clean_responses(layer)[:, neuron].ravel()
-    noisy = sample.responses(layer, sample.upstream(edits, layer))[:, neuron].ravel()
-    own, table = (
-        -float(sample.network.biases[layer][neuron]),
-        -float(sample.table_biases(layer)[neuron]),
-    )
-    present, added = clean > abs(scale) * own, noisy - clean
-    theory = abs(scale) * own + predicted_shift(clean, abs(scale) * own, added.mean(), added.var())
+def marks_of(board: Board, neuron: Neuron, theory: float = np.nan) -> list[Mark]:
+    """A neuron's clean threshold, its tuned one if it has any, and Eq. 5's if that is given."""
+    tuned = np.nan if board.tuned is None else board.tuned[neuron.slot]
     marks = [
-        Mark("clean", scale * own, GREY),
-        Mark("table", table, TABLE),
+        Mark(board.clean_name, float(board.clean[neuron.slot]), CLEAN),
+        Mark("tuned", float(tuned), TUNED),
         Mark("Eq. 5", theory, THEORY),
     ]
-
-    low, high = np.percentile(noisy[::7], [0.05, 99.95])
-    low, high = min(low, table, scale * own), max(high, table, scale * own)
-    edges = np.linspace(
-        low - 0.08 * (high - low) - 0.01, high + 0.08 * (high - low) + 0.01, BINS + 1
-    )
-    bins = ((noisy - edges[0]) / (edges[1] - edges[0])).astype(np.int32).clip(0, BINS - 1)
-    counts = np.bincount(bins + BINS * present, minlength=2 * BINS).reshape(2, BINS)
-    absent_shares, present_shares = counts / counts.sum(1, keepdims=True).clip(1)
-    return Hypotheses(
-        edges, absent_shares, present_shares, [mark for mark in marks if np.isfinite(mark.x)]
-    )
+    return [mark for mark in marks if np.isfinite(mark.x)]
 
 
-def histogram(found: Hypotheses, threshold: float, neuron: int) -> Lines:
-    centres = (found.edges[1:] + found.edges[:-1]) / 2
-    absent, present = 100 * found.absent, 100 * found.present
-    left, right = (
-        np.append(centres[centres < threshold], threshold),
-        np.append(threshold, centres[centres > threshold]),
-    )
-    false_alarms, hits = found.rates(threshold)
-    misses = max(100 - float(hits), 0) if found.present.any() else 0
-    curves = [
-        Curve(
-            f"false alarms {false_alarms:.0f}%",
-            ABSENT,
-            right,
-            np.interp(right, centres, absent),
-            style="area",
-        ),
-        Curve(
-            f"misses {misses:.0f}%", PRESENT, left, np.interp(left, centres, present), style="area"
-        ),
-        Curve("absent (H0)", ABSENT, centres, absent),
-        Curve("present (H1)", PRESENT, centres, present),
-    ]
-    marks, x_range = (
-        [*found.marks, Mark("threshold", threshold, CURRENT)],
-        (found.edges[0], found.edges[-1]),
-    )
-    y_range = 0, 1.1 * max(absent.max(), present.max())
-    return Lines(
-        f"Responses of neuron {neuron}",
-        "Response",
-        "Share (%)",
-        curves,
-        [],
-        marks,
-        x_range,
-        y_range,
-    )
+def range_with(found: Hypotheses, *thresholds: float) -> tuple[float, float]:
+    """The range of the responses, widened until these thresholds are well inside it."""
+    low, high = min(found.edges[0], *thresholds), max(found.edges[-1], *thresholds)
+    margin = 0.04 * (high - low)
+    return float(min(low, min(thresholds) - margin)), float(max(high, max(thresholds) + margin))
 
 
-def roc(found: Hypotheses, threshold: float) -> Lines:
-    marks = [*found.marks, Mark("threshold", threshold, CURRENT)]
-    points = [
-        Curve(mark.name, mark.colour, *found.rates(np.array([mark.x])), style="points")
-        for mark in marks
-    ]
-    curves = [Curve("every threshold", GREY, *found.rates(found.edges)), *points]
-    return Lines(
-        "ROC", "False alarms (%)", "Hits (%)", curves, x_range=(-3, 103), y_range=(-3, 103)
-    )
-
-
-def accuracy_plot(
-    sample: NoisySample,
-    found: Hypotheses,
-    tried: Mapping[float, float],
-    threshold: float,
-    accuracy: float,
+def histogram(
+    found: Hypotheses, neuron: Neuron, marks: list[Mark], threshold: float, formal: bool
 ) -> Lines:
-    x, ends = np.array(sorted(tried)), found.edges[[0, -1]]
+    """Two curves of responses, and then the false alarms and the misses as areas under them.
+    With `formal`, the curves also have the paper's names."""
+    centres, absent, present = found.centres, 100 * found.absent, 100 * found.present
+    x_range = range_with(found, threshold, *(mark.x for mark in marks))
+
+    def area(name: str, colour: str, shares: Floats, side: int) -> Curve:
+        x = np.sort(np.append(centres[side * centres > side * threshold], threshold))
+        return Curve(name, colour, x, np.interp(x, centres, shares, 0, 0), style="area")
+
+    false_alarms, misses = found.errors(threshold)
     curves = [
-        Curve("accuracy", CURRENT, x, np.array([tried[at] for at in x])),
-        Curve("untouched", TABLE, ends, np.full(2, sample.untouched_accuracy), style="dashed"),
-        Curve("now", CURRENT, np.array([threshold]), np.array([accuracy]), style="points"),
+        Curve(f"no {found.sought} here{' (H0)' * formal}", ABSENT, centres, absent),
+        Curve(f"{found.sought} here{' (H1)' * formal}", PRESENT, centres, present),
+        area(f"false alarms {false_alarms:.0f}%", ABSENT, absent, found.reports),
+        area(f"misses {misses:.0f}%", PRESENT, present, -found.reports),
     ]
-    low, high = (
-        pick([*tried.values(), accuracy, sample.untouched_accuracy]) for pick in (min, max)
-    )
-    margin = 0.1 * (high - low) + 0.5
+    firing = sorted((threshold, x_range[found.fires > 0]))
+    lower, higher = sorted((absent.max(), present.max()))
+    # Bare paper can give one tall spike, which would flatten the other curve.
+    top = min(higher, 3 * lower) or higher
     return Lines(
-        "Accuracy by threshold",
-        "Threshold",
-        "Accuracy (%)",
+        f"Responses of {neuron}",
+        "Response",
+        "Share of places (%)",
         curves,
-        x_range=(ends[0], ends[1]),
-        y_range=(max(low - margin, 0), high + margin),
+        [Band("fires", *firing, CURRENT)],
+        [*marks, Mark("threshold", threshold, CURRENT)],
+        x_range,
+        (0, 1.05 * top),
     )
 
 
-def table_picture(sample: NoisySample, layer: str) -> Heatmap:
-    table, own = sample.table(), sample.network.biases[layer]
-    levels: Floats = np.zeros(1)
-    values: Floats = np.zeros((1, len(own)))
-    title = f"No {sample.told.kind} table for this layer"
-    if table and layer in table.biases:
-        levels, values, title = (
-            table.levels,
-            table.biases[layer] - own,
-            f"Bias table: {sample.told.kind}",
-        )
-    active = np.flatnonzero(np.isin(levels, sample.settings.rows[0])).tolist()
-    limit = max(
-        float(np.percentile(np.abs(values), 96)), 0.01
-    )  # one silenced neuron would drown the rest
-    names = list(map(str, range(len(own)))), [f"{level:g}" for level in levels]
+def score_curve(
+    tried: Mapping[float, float], threshold: float, percent: float, x_range: tuple[float, float]
+) -> Lines:
+    """The score at each threshold that was tried, and then the point where it stands now."""
+    points = {**tried, threshold: percent}
+    x = np.array(sorted(points))
+    y = np.array([points[at] for at in x])
+    curves = [
+        Curve("score", CURRENT, x, y),
+        Curve("now", CURRENT, np.array([threshold]), np.array([percent]), style="points"),
+    ]
+    low = min(10 * (y.min() // 10), 90)
+    y_range = low, max(10 * np.ceil(y.max() / 10), low + 10)
+    return Lines("Score by threshold", "Threshold", "Right (%)", curves, [], [], x_range, y_range)
+
+
+def roc(found: Hypotheses, marks: list[Mark], threshold: float) -> Lines:
+    """Hits against false alarms at every threshold, with a dot for each mark."""
+
+    def curve(name: str, colour: str, thresholds: Floats) -> Curve:
+        false_alarms, misses = found.errors(thresholds)
+        style = "line" if len(thresholds) > 1 else "points"
+        return Curve(name, colour, false_alarms, 100 - misses, style=style, in_legend=bool(name))  # type: ignore[arg-type]
+
+    dots = [*marks, Mark("threshold", threshold, CURRENT)]
+    curves = [curve("", GREY, found.edges)]
+    curves += (curve(mark.name, mark.colour, np.array([mark.x])) for mark in dots)
+    ends = -3, 103
+    return Lines("ROC curve", "False alarms (%)", "Hits (%)", curves, x_range=ends, y_range=ends)
+
+
+def table_picture(sample: NoisySample, neuron: Neuron) -> Heatmap | None:
+    """A layer's rows of the table for this noise, less the set's own biases. None without one."""
+    kind, layer = sample.readings.noise(0).kind, neuron.layer.name
+    found = sample.model.tables_of(sample.set_name).find(
+        kind, tuned_method(sample).layers, int(np.sign(sample.scale))
+    )
+    if not found or layer not in found[0].biases:
+        return None
+    levels, values = found[0].levels, found[0].biases[layer] - sample.network.biases[layer]
+    # One silenced neuron would drown the rest.
+    limit = max(float(np.percentile(np.abs(values), 96)), 0.01)
     return Heatmap(
-        title,
+        f"Bias table: {neuron.layer.title.lower()}, {kind}",
         "Neuron",
         "Level",
-        *names,
+        list(map(str, range(neuron.layer.width))),
+        [f"{level:g}" for level in levels],
         values,
         "Bias minus the set's own",
         (-limit, limit),
-        active,
+        np.flatnonzero(np.isin(levels, sample.settings.rows[0])).tolist(),
     )
+
+
+def equaliser(board: Board, slots: Ints, thresholds: Floats) -> Lines:
+    """These slots' thresholds and tuned marks, each as its distance from its clean mark."""
+    x = np.arange(len(slots), dtype=float)
+    curves = [Curve("now", CURRENT, x, (thresholds - board.clean)[slots], style="points")]
+    if board.tuned is not None:
+        curves.insert(0, Curve("tuned", TUNED, x, board.span[slots], style="points"))
+    return Lines("All thresholds", "Position", f"Threshold minus {board.clean_name}", curves)
 
 
 def shown_classes(sample: NoisySample, answers: Ints) -> Ints:

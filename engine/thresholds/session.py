@@ -3,169 +3,82 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-import numpy as np
-
-from engine.charts.panels import confusion
 from engine.common.progress import Wait
+from engine.common.recent import Recent
 from engine.live.session import Session
-from engine.live.status import describe_setting
 from engine.live.sweep import Sweep
 from engine.scenes.scene import Scene
-from engine.thresholds import panels
-from engine.thresholds.edits import Edits, with_set
-from engine.thresholds.maps import feature_maps
+from engine.thresholds.inspection import Inspection
 from engine.thresholds.noisy_sample import NoisySample
-from engine.thresholds.samples import samples_for
+from engine.thresholds.opening import lesson
+from engine.thresholds.samples import Samples, frame_samples, own_samples
 from engine.thresholds.snapshot import Focus, ThresholdsSnapshot
+from engine.thresholds.tune_here import tune_here
 
-PICTURE_SECONDS = 1.2
-MAX_CELL_IMAGES = 40
+SWEEP_SECONDS = 0.4
+# The score curve waits this long for the hand to rest, or it would hold up a drag's next step.
+_SETTLE_SECONDS = 0.12
 
 
 class ThresholdsSession:
+    """The tab's work for one model."""
+
     def __init__(self, session: Session) -> None:
         self._session, self._model = session, session.model
-        self._sample: tuple[object, NoisySample] | None = None
-        self._hypotheses: tuple[object, panels.Hypotheses] | None = None
-        self._curve: tuple[object, dict[float, float]] = (None, {})
-        self._example = self._steps = 0
+        self._samples = Recent[Samples](1)
+        self._inspection: tuple[object, Inspection] | None = None
 
     def stream(
         self, scene: Scene, focus: Focus, moving: bool, steps: int = 0
     ) -> Iterator[ThresholdsSnapshot | Wait]:
-        """The view at once, then with its accuracy curve, then, if `moving`, digit after digit.
-        `steps` counts the user's presses of Step."""
-        scene = replace(scene, neuron=scene.neuron or 0)
+        """The view at once, and then with its score curve; or, if `moving`, level after level of
+        a sweep. A scene that names no neuron becomes the lesson, which the views then carry."""
+        if scene.neuron is None:
+            scene = lesson(self._model, scene, self._samples_for(scene, focus))
+            neuron = self._inspect(scene, focus).board.chosen(scene.layer, None)
+            scene = replace(scene, layer=neuron.layer.number, neuron=neuron.number)
         sweep = Sweep(self._model, scene)
-        self._example, self._steps = self._example + (steps > self._steps), steps
-        while True:
-            sample = self._sample_for(scene)
-            yield self._view(sample, scene, focus)
-            if not (moving and scene.sweep):
-                yield from self._fill_curve(sample, scene, focus)
-            if not moving or (focus.frozen is not None and not scene.sweep):
-                return
-            yield Wait(PICTURE_SECONDS / (3 if scene.sweep else 1))
-            if scene.sweep:
-                scene = scene.at_level(sweep.advance())
-            self._example += not scene.sweep or sweep.steps % 3 == 0
-
-    def tune(self, scene: Scene, focus: Focus) -> Iterator[ThresholdsSnapshot]:
-        scene = replace(scene, neuron=scene.neuron or 0)
-        sample = self._sample_for(scene)
-        edits = scene.chosen(self._model).edits
-        for step, edits in enumerate(sample.tune(edits)):  # noqa: B020
-            if step % 4 == 0:
-                yield self._view(sample, scene.with_edits(self._model, edits), focus)
-        yield self._view(sample, scene.with_edits(self._model, edits), focus)
-
-    def _sample_for(self, scene: Scene) -> NoisySample:
-        model = self._model
-        source = (
-            None if model.samples else (scene.source, scene.framing, scene.strokes, scene.pasted)
-        )
-        key = (
-            source,
-            scene.noise,
-            scene.seed,
-            scene.sensor,
-            scene.baseline,
-            replace(scene.chosen(model), edits=()),
-        )
-        if self._sample is None or self._sample[0] != key:
-            self._sample = self._hypotheses = (
-                None  # frees the old sample before the new one is made
-            )
-            self._sample = key, NoisySample(model, scene, *samples_for(self._session, scene))
-        return self._sample[1]
-
-    def _neuron(
-        self, sample: NoisySample, scene: Scene
-    ) -> tuple[str, Edits, panels.Hypotheses, dict[float, float]]:
-        layer, edits = list(self._model.layer_widths)[scene.layer], scene.chosen(self._model).edits
-        key = self._sample and self._sample[0], layer, scene.neuron, sample.upstream(edits, layer)
-        if self._hypotheses is None or self._hypotheses[0] != key:
-            self._hypotheses = key, panels.hypotheses(sample, layer, scene.neuron, edits)
-        # The curve holds while only this neuron's threshold moves.
-        others = key, self._moved(sample, edits, layer, scene.neuron, 0)
-        if self._curve[0] != others:
-            self._curve = others, {}
-        return layer, edits, self._hypotheses[1], self._curve[1]
-
-    @staticmethod
-    def _moved(sample: NoisySample, edits: Edits, layer: str, neuron: int, offset: float) -> Edits:
-        offsets = sample.offsets(edits, layer)
-        offsets[neuron] = offset
-        return with_set(edits, sample.set_name, {layer: offsets})
-
-    def _fill_curve(
-        self, sample: NoisySample, scene: Scene, focus: Focus
-    ) -> Iterator[ThresholdsSnapshot | Wait]:
-        layer, edits, found, tried = self._neuron(sample, scene)
-        wanted = [
-            at
-            for at in found.edges[:: 3 if self._model.abilities.quick else 10].tolist()
-            if at not in tried
-        ]
-        for threshold in wanted:
-            offset = -threshold - sample.table_biases(layer)[scene.neuron]
-            tried[threshold] = sample.accuracy(
-                self._moved(sample, edits, layer, scene.neuron, offset)
-            )
+        yield self._inspect(scene, focus).view(scene, focus)
+        while moving and scene.sweep:
+            yield Wait(SWEEP_SECONDS)
+            scene = scene.at_level(sweep.advance())
+            yield self._inspect(scene, focus).view(scene, focus)
+        yield Wait(_SETTLE_SECONDS)
+        tried = False
+        for _ in self._inspect(scene, focus).try_thresholds(scene):
+            tried = True
             yield Wait(0)
-        if wanted:
-            yield self._view(sample, scene, focus)
+        if tried:
+            yield self._inspect(scene, focus).view(scene, focus)
 
-    def _view(self, sample: NoisySample, scene: Scene, focus: Focus) -> ThresholdsSnapshot:
-        layer, edits, found, tried = self._neuron(sample, scene)
-        labels, truth, answers = self._model.labels, sample.data.labels, sample.answers(edits)
-        table_biases, offsets = sample.table_biases(layer), sample.offsets(edits, layer)
-        threshold, accuracy = (
-            -float(table_biases[scene.neuron] + offsets[scene.neuron]),
-            sample.accuracy(edits),
-        )
-        example = (self._example if focus.frozen is None else focus.frozen) % len(truth)
-        classes = panels.shown_classes(sample, answers)
-        in_cell, cell_title = (
-            answers != truth,
-            "mistakes; click a confusion cell for its own",
-        )
-        if cell := focus.cell if focus.cell and max(focus.cell) < len(classes) else None:
-            true, given = classes[list(cell)]
-            in_cell, cell_title = (
-                (truth == true) & (answers == given),
-                f"of {labels[true]} read as {labels[given]}",
+    def tune(self, scene: Scene, focus: Focus) -> Iterator[ThresholdsSnapshot | Wait]:
+        """Views of the scene while the optimiser moves its thresholds."""
+        inspection, model = self._inspect(scene, focus), self._model
+        every = 4 if model.abilities.quick else 12
+        for step, edits in enumerate(tune_here(inspection.sample, scene.chosen(model).edits), 1):
+            yield (
+                Wait(0) if step % every else inspection.view(scene.with_edits(model, edits), focus)
             )
-        rows = np.flatnonzero(in_cell)[:MAX_CELL_IMAGES]
-        described = (
-            "validation images"
-            if self._model.samples
-            else "views of the source, against the clean answers"
-        )
-        return ThresholdsSnapshot(
-            level=scene.level,
-            edits=edits,
-            set_name=sample.set_name,
-            layer=layer,
-            neuron=scene.neuron,
-            table_biases=table_biases,
-            accuracy=accuracy,
-            untouched_accuracy=sample.untouched_accuracy,
-            baseline=sample.baseline,
-            baseline_accuracy=sample.baseline_accuracy,
-            sample_name=f"{len(truth):,} {described}",
-            status=describe_setting(self._model, scene, sample.measured, sample.settings, 0),
-            histogram=panels.histogram(found, threshold, scene.neuron),
-            roc=panels.roc(found, threshold),
-            curve=panels.accuracy_plot(sample, found, tried, threshold, accuracy),
-            table=panels.table_picture(sample, layer),
-            confusion=confusion([labels[index] for index in classes], classes, truth, answers),
-            maps=feature_maps(sample, layer, edits, example),
-            example=example,
-            example_images=np.stack([sample.data.images[example], sample.noisy[example]]),
-            example_caption=f"{labels[truth[example]]} read as {labels[answers[example]]}",
-            cell=cell,
-            cell_title=f"{in_cell.sum():,} {cell_title}",
-            cell_rows=rows.tolist(),
-            cell_images=sample.noisy[rows],
-        )
+
+    def _source_of(self, scene: Scene, focus: Focus) -> object:
+        if self._model.samples:
+            return None
+        return scene.source, scene.framing, scene.strokes, scene.pasted, focus.takes
+
+    def _samples_for(self, scene: Scene, focus: Focus) -> Samples:
+        def take() -> Samples:
+            if self._model.samples:
+                return own_samples(self._model.samples("validation"))
+            return frame_samples(self._model, self._session.feed_for(scene), scene.framing)
+
+        return self._samples.get(self._source_of(scene, focus), take)
+
+    def _inspect(self, scene: Scene, focus: Focus) -> Inspection:
+        method = replace(scene.chosen(self._model), edits=())
+        source = self._source_of(scene, focus)
+        key = source, scene.noise, scene.seed, scene.sensor, scene.baseline, method
+        if self._inspection is None or self._inspection[0] != key:
+            self._inspection = None  # frees the old sample before the new one is made
+            sample = NoisySample(self._model, scene, self._samples_for(scene, focus))
+            self._inspection = key, Inspection(sample)
+        return self._inspection[1]

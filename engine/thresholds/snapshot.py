@@ -1,62 +1,101 @@
 """What the Thresholds tab asks for, and what it is given."""
 
 from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
-import numpy as np
+from engine.charts.panels import Heatmap, Lines, Mark, Pictures
+from engine.common.arrays import Images, Ints
+from engine.scenes.scene import Scene
+from engine.scoring.score import Score
+from engine.thresholds.board import Board, Neuron
+from engine.thresholds.changes import Case, Changes
+from engine.thresholds.edits import Edits
+from engine.thresholds.hypotheses import Hypotheses
+from engine.thresholds.reversal import BothWays
 
-from engine.charts.panels import Heatmap, Lines, Pictures
-from engine.common.arrays import Floats, Images
-from engine.switching.methods import offsets_of
-from engine.thresholds.edits import Edits, with_set
+Page = Literal["why", "reversal", "maps", "mistakes", "paper"]
 
 
 @dataclass(frozen=True)
 class Focus:
     """What the user is looking into. It is not part of a scene."""
 
-    frozen: int | None = None
+    page: Page = "why"
+    # A row of the sample. None leaves the choice to the tab.
+    picture: int | None = None
+    # A cell of the confusion matrix.
     cell: tuple[int, int] | None = None
+    # How often the user has asked for new frames from the source.
+    takes: int = 0
+
+
+class Reading(NamedTuple):
+    """A score, with whose it is."""
+
+    name: str
+    score: Score
+    colour: str
+    explanation: str
+
+    @property
+    def interval(self) -> str:
+        """The ends of the score's 95% interval, in percent."""
+        low, high = self.score.interval
+        return f"{100 * low:.0f}–{100 * high:.0f}%"
+
+
+class Mistakes(NamedTuple):
+    """The confusion matrix, and the pictures of its chosen cell or else all that are misread."""
+
+    confusion: Heatmap
+    cell: tuple[int, int] | None
+    title: str
+    rows: Ints
+
+
+class PaperTerms(NamedTuple):
+    """The chosen neuron as the paper shows it."""
+
+    roc: Lines
+    table: Heatmap | None
 
 
 @dataclass(frozen=True, eq=False)
 class ThresholdsSnapshot:
-    level: float
+    """Everything that the tab shows of one scene."""
+
+    scene: Scene
     edits: Edits
-    set_name: str
-    layer: str
-    neuron: int
-    table_biases: Floats
-    accuracy: float
-    untouched_accuracy: float
-    baseline: str
-    baseline_accuracy: float
-    sample_name: str
     status: str
-    histogram: Lines
-    roc: Lines
-    curve: Lines
-    table: Heatmap
-    confusion: Heatmap
-    maps: Pictures
-    example: int
-    example_images: Images  # clean, then noisy
-    example_caption: str
-    cell: tuple[int, int] | None
-    cell_title: str
-    cell_rows: list[int]
-    cell_images: Images
+    # The rule of thresholds or, in its place, what is missing here.
+    note: str
+    next_step: str
+    # The score now comes first.
+    readings: list[Reading]
+    scored_on: str
+    can_tune: bool
 
-    def threshold_under(self, edits: Edits) -> float:
-        """`edits` may be newer than this view, as they are during a drag."""
-        return -float((self.table_biases + self._offsets(edits))[self.neuron])
+    board: Board
+    neuron: Neuron
+    hypotheses: Hypotheses
+    marks: list[Mark]
+    # The score in percent at other thresholds of this neuron.
+    tried: dict[float, float]
 
-    def with_threshold(self, edits: Edits, threshold: float, whole_layer: bool) -> Edits:
-        """The edits that put this neuron's threshold there, alone or with all its layer in step."""
-        offsets = self._offsets(edits)
-        offsets[slice(None) if whole_layer else self.neuron] += (
-            self.threshold_under(edits) - threshold
-        )
-        return with_set(edits, self.set_name, {self.layer: offsets})
+    labels: tuple[str, ...]
+    noisy: Images
+    changes: Changes
+    picture: int
+    page: Page
+    # Only the open page is worked out. None is reversal on a network that has none.
+    detail: Case | BothWays | Pictures | Mistakes | PaperTerms | None
 
-    def _offsets(self, edits: Edits) -> Floats:
-        return offsets_of(edits, self.set_name).get(self.layer, np.zeros(len(self.table_biases)))
+    @property
+    def level(self) -> float:
+        """The noise level shown, which a sweep moves."""
+        return self.scene.level
+
+    @property
+    def score(self) -> Score:
+        """The method's score with the edits."""
+        return self.readings[0].score

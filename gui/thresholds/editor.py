@@ -1,85 +1,110 @@
-"""The controls that edit thresholds."""
+"""Turns the user's gestures into edits, each of which is one step of undo."""
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QObject, Signal
 
+from engine.scenes.scene import Scene
+from engine.thresholds.board import Neuron
+from engine.thresholds.edits import Edits
 from engine.thresholds.snapshot import ThresholdsSnapshot
+from engine.thresholds.tune_here import NO_PRACTICE
 from gui.runner import Runner
 from gui.state import State
-from gui.widgets.basics import Line, Number, button, check, row
+from gui.widgets.basics import Number, button, check, plain_tip
 
 _LIMIT = 999
 
 
-class Editor(QWidget):
-    def __init__(self, state: State, runner: Runner) -> None:
-        super().__init__()
-        self._state, self._runner = state, runner
+class Editor(QObject):
+    """It also owns the plain controls that edit, which the tab lays out."""
+
+    # The hand has let go, so axes that stood still for it may fit the thresholds again.
+    ended = Signal()
+
+    def __init__(self, parent: QObject, state: State, runner: Runner) -> None:
+        super().__init__(parent)
+        self._state, self._runner, self._beginning = state, runner, False
         self.threshold = Number(
-            "The neuron fires when its response is above this.", self._type, decimals=3
+            "The chosen neuron's threshold. Its bias is minus this.", self.put, decimals=3
         )
-        self.bias = Line()
+        self.threshold.setAccessibleName("Threshold")
         self.whole_layer = check(
             "Whole layer",
             "Move all of this layer's thresholds by the same amount.",
             lambda on: None,
         )
-        self.undo = button("Undo", "Take back the last edit.", state.undo)
-        self.redo = button("Redo", "Make it again.", state.redo)
-        self.reset = button("Reset", "Go back to the table's thresholds.", state.reset_edits)
-        self.tune = button(
-            "Tune here",
-            "Let the optimiser move the thresholds at this noise. It learns from other images "
-            "than those scored here.",
-            self._toggle_tuning,
-        )
-        buttons = self.undo, self.redo, self.reset
-        for each in buttons:
-            each.setMinimumWidth(50)
-            each.setMaximumWidth(5 * self.fontMetrics().height())
-        self.setLayout(
-            row(
-                Line("Threshold", elided=False),
-                self.threshold,
-                (self.bias, 1),
-                self.whole_layer,
-                *buttons,
-                self.tune,
-            )
-        )
-        state.changed.connect(self.sync)
+        self.undo = button("Undo", "Take back the last move (Ctrl+Z).", state.undo)
+        self.redo = button("Redo", "Make it again (Ctrl+Shift+Z).", state.redo)
+        self.reset = button("Reset", "Take back every edit.", state.reset_edits)
+        self.tune = button("Tune here", "", self._toggle_tuning)
+
+    @property
+    def view(self) -> ThresholdsSnapshot | None:
+        """The newest view, unless the tab has yet to open on a neuron."""
+        return None if self._state.scene.neuron is None else self._runner.view
+
+    @property
+    def neuron(self) -> Neuron | None:
+        """The chosen neuron, which may be newer than the view."""
+        scene = self._state.scene
+        return self.view and self.view.board.chosen(scene.layer, scene.neuron)
 
     def sync(self) -> None:
-        state, view = self._state, self._runner.view
+        """Shows the state in the controls."""
+        state, view, neuron = self._state, self.view, self.neuron
         self.undo.setEnabled(state.history.can_undo)
         self.redo.setEnabled(state.history.can_redo)
         self.reset.setEnabled(bool(state.edits))
         self.tune.setText("Stop" if self._runner.tuning else "Tune here")
+        self.tune.setEnabled(bool(view and view.can_tune))
+        tip = (
+            "Let the optimiser move the thresholds in this noise. It learns from other pictures "
+            "than those that are scored."
+        )
+        self.tune.setToolTip(plain_tip(NO_PRACTICE if view and not view.can_tune else tip))
         self.threshold.setEnabled(view is not None)
-        if view:
-            threshold = view.threshold_under(state.edits)
-            self.threshold.display(threshold, -_LIMIT, _LIMIT)
-            self.bias.setText(f"bias {0 - threshold:+.3f}")
+        if view and neuron:
+            threshold = view.board.thresholds(state.edits)[neuron.slot]
+            self.threshold.display(threshold, min(-_LIMIT, threshold), max(_LIMIT, threshold))
+
+    def choose(self, neuron: Neuron) -> None:
+        """Makes this the neuron that is shown and edited."""
+        if neuron != self.neuron:
+            self._state.update(layer=neuron.layer.number, neuron=neuron.number)
 
     def begin(self) -> None:
-        """A level that sweeps on would move the table under the user's hand."""
-        self._state.remember_edits()
+        """Starts a gesture. It becomes a step of undo once it changes something."""
+        self._beginning = True
+        # A level that sweeps on would move the marks under the user's hand.
         if self._state.scene.sweep:
             self._state.update(sweep=False)
 
     def drag(self, threshold: float) -> None:
-        if view := self._current_view():
-            self._state.set_edits(
-                view.with_threshold(self._state.edits, threshold, self.whole_layer.isChecked()),
-                dragging=True,
-            )
+        """Moves the chosen neuron's threshold, within a gesture."""
+        if (view := self.view) and (neuron := self.neuron):
+            whole = self.whole_layer.isChecked()
+            self._edit(view.board.moved(self._state.edits, neuron, threshold, whole))
 
-    def _current_view(self) -> ThresholdsSnapshot | None:
-        view = self._runner.view
-        return view if view and view.neuron == (self._state.scene.neuron or 0) else None
-
-    def _type(self, threshold: float) -> None:
+    def put(self, threshold: float) -> None:
+        """Moves the chosen neuron's threshold, as a gesture of its own."""
         self.begin()
         self.drag(threshold)
+
+    def blend(self, share: float) -> None:
+        """Puts every threshold this far from clean to tuned, within a gesture."""
+        if view := self.view:
+            self._edit(view.board.blended(self._state.edits, share))
+
+    def change_scene(self, scene: Scene) -> None:
+        """Changes the noise or the method, as a step of undo."""
+        self._state.history.remember(self._state.scene, whole=True)
+        self._state.set_scene(scene)
+
+    def _edit(self, edits: Edits) -> None:
+        if edits != self._state.edits:
+            if self._beginning:
+                self._state.remember_edits()
+            self._beginning = False
+            self._state.set_edits(edits, dragging=True)
 
     def _toggle_tuning(self) -> None:
         if self._runner.tuning:

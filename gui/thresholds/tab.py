@@ -1,160 +1,127 @@
 """The Thresholds tab."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QGridLayout, QSizePolicy, QTabWidget, QWidget
 
-from engine.switching.methods import colour_of
-from engine.thresholds.panels import CURRENT, TABLE
-from engine.thresholds.snapshot import ThresholdsSnapshot
+from engine.scenes.scene import Scene
+from engine.thresholds.opening import after_visit
+from engine.thresholds.snapshot import Page, ThresholdsSnapshot
 from gui.exports import Exports
 from gui.runner import Runner
 from gui.state import State
+from gui.thresholds.board_panel import BoardPanel
+from gui.thresholds.detail_pages import MapsPage, MistakesPage, PaperPage
 from gui.thresholds.editor import Editor
-from gui.thresholds.maps_view import MapsView
-from gui.thresholds.threshold_plot import ThresholdPlot
-from gui.widgets.basics import Choice, Line, button, check, column, plain_tip, row
+from gui.thresholds.neuron_panel import NeuronPanel
+from gui.thresholds.reversal_page import ReversalPage
+from gui.thresholds.scoreboard import Scoreboard
+from gui.thresholds.why_page import WhyPage
+from gui.widgets.basics import Line, button, column, plain_tip, row
 from gui.widgets.exportable import Exportable
-from gui.widgets.heat_plot import HeatPlot
-from gui.widgets.legend import Legend
-from gui.widgets.line_plot import LinePlot
-from gui.widgets.tiles import Entry, Tiles
+
+_PAGES: dict[Page, tuple[str, str]] = {
+    "why": ("Why?", "Which answers your edits changed, and why."),
+    "reversal": ("Reversal", "What happens when the first layer fires the other way round."),
+    "maps": ("Maps", "What every neuron of the layer makes of the chosen picture."),
+    "mistakes": ("Mistakes", "Which class is taken for which."),
+    "paper": ("Theory", "The paper's terms, the ROC curve, Eq. 5 and the bias table."),
+}
 
 
 class ThresholdsTab(QWidget):
+    """A guide and the scores at the top, the thresholds on the left, and pages on the right."""
+
     def __init__(self, state: State, runner: Runner, exports: Exports) -> None:
         super().__init__()
-        self._state, self._runner = state, runner
-        self.layer = Choice("The layer whose neurons are shown.", self._choose_layer)
-        self.next_layer = button(
-            "Next layer",
-            "Show the next layer's neurons.",
-            lambda: self._choose_layer(state.scene.layer + 1),
+        self._state, self._steps = state, state.cues.steps
+        # The scene that the user came with, the lesson made of it, and which opening that was.
+        self._visit: tuple[Scene, Scene, int] | None = None
+        self.editor = editor = Editor(self, state, runner)
+        self.note, self.next_step, self.scores = Line(), Line(bold=True), Scoreboard()
+        self.retake = button(
+            "New frames",
+            "Take other frames from the source.",
+            lambda: state.look(takes=state.focus.takes + 1, picture=None),
         )
-        self.example, self.example_caption = Tiles(4.4, marked=True), Line(bold=True)
-        self.example.setToolTip(plain_tip("The image behind the maps."))
-        self.freeze = check(
-            "Freeze this image",
-            "Keep the image, instead of going through the sample.",
-            self._freeze,
-        )
-        self.maps = MapsView()
-        self.maps.setToolTip(
-            plain_tip(
-                "Each neuron's filter, and its output on the clean image, on the noisy one, and "
-                "on the noisy one with switched biases. Click one, or use the arrow keys."
-            )
-        )
-        self.scores, self.editor = Legend(1.15, bold=True), Editor(state, runner)
-        self.sample = Line()
-        self.histogram, self.roc = (
-            ThresholdPlot("Response histograms", legend=True),
-            LinePlot("ROC"),
-        )
-        self.curve = ThresholdPlot("Accuracy against threshold", legend=False)
-        self.table, self.confusion = (
-            HeatPlot("Bias table"),
-            HeatPlot("Confusion matrix", pickable=True),
-        )
-        self.cell_title, self.cell = Line(), Tiles(2.8, marked=False, rows=3)
-        self.cell.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.cell.setToolTip(plain_tip("Click an image to freeze it."))
+        self.neuron, self.board = NeuronPanel(editor), BoardPanel(editor)
+        self.why, self.reversal = WhyPage(state), ReversalPage(state, editor)
+        self.maps, self.mistakes, self.paper = MapsPage(editor), MistakesPage(state), PaperPage()
+        self._pages = self.why, self.reversal, self.maps, self.mistakes, self.paper
+        self.pages = QTabWidget()
+        for index, (page, (title, tip)) in enumerate(zip(self._pages, _PAGES.values())):
+            self.pages.addTab(page, title)
+            self.pages.setTabToolTip(index, tip)
         self._arrange()
 
         for plot in self.findChildren(Exportable):
             plot.export_wanted.connect(exports.chart)
-        for draggable in (self.histogram, self.curve):
-            draggable.grabbed.connect(self.editor.begin)
-            draggable.dragged.connect(self.editor.drag)
-        self.maps.picked.connect(lambda neuron: state.update(neuron=neuron))
-        self.confusion.picked.connect(self._pick_cell)
-        self.cell.picked.connect(self._pick_image)
+        self.pages.currentChanged.connect(self._choose_page)
+        editor.ended.connect(self._show_edits)
         runner.inspected.connect(self.show_view)
-        runner.outdated.connect(self._clear)
+        runner.outdated.connect(self._show_edits)
         state.changed.connect(self._sync)
-        self._sync()
+        self._show_edits()
 
     def show_view(self, view: ThresholdsSnapshot) -> None:
-        focus = self._state.focus
-        self.example.show_entries(
-            [
-                Entry(image, ((name, None),))
-                for image, name in zip(view.example_images, ("clean", "noisy"))
-            ]
-        )
-        self.example_caption.setText(view.example_caption)
-        self.maps.show_maps(view.maps, view.neuron)
-        self.scores.show_entries(
-            [
-                (f"{'edited' if view.edits else 'now'} {view.accuracy:.1f}%", CURRENT),
-                (f"untouched {view.untouched_accuracy:.1f}%", TABLE),
-                (f"{view.baseline} {view.baseline_accuracy:.1f}%", colour_of(view.baseline)),
-            ]
-        )
-        self.sample.setText(f"on {view.sample_name}")
-        threshold = view.threshold_under(self._state.edits)
-        self.histogram.show_threshold(view.histogram, threshold)
-        self.curve.show_threshold(view.curve, threshold)
-        self.roc.show_lines(view.roc)
-        self.table.show_heatmap(view.table)
-        self.confusion.show_heatmap(view.confusion, view.cell)
-        self.cell_title.setText(view.cell_title)
-        frozen = view.cell_rows.index(focus.frozen) if focus.frozen in view.cell_rows else None
-        self.cell.show_entries([Entry(image) for image in view.cell_images], frozen)
-        self.editor.sync()
+        """Shows the engine's newest view, and takes over the lesson if that is what it is."""
+        state = self._state
+        if state.scene.neuron is None:
+            if self._visit is None or self._visit[2] != state.cues.resets:
+                self._visit = state.scene, view.scene, state.cues.resets
+            state.follow(view.scene)
+        self.note.setText(view.note)
+        self.note.setToolTip(plain_tip(view.note))
+        self.next_step.setText(view.next_step)
+        caption = f"Right answers on {view.scored_on}, with 95% intervals."
+        self.scores.show_readings(view.readings, caption)
+        self._pages[list(_PAGES).index(view.page)].show_view(view)
+        self._show_edits()
 
     def _arrange(self) -> None:
-        about_example = column(None, self.example_caption, self.freeze, None)
-        left = column(
-            row((self.layer, 1), self.next_layer),
-            row((self.example, 1), (about_example, 1)),
-            (self.maps, 1),
-            self.cell_title,
-            self.cell,
+        editor, buttons = self.editor, QGridLayout()
+        buttons.setSpacing(4)
+        for at, each in enumerate((editor.undo, editor.redo, editor.reset, editor.tune)):
+            buttons.addWidget(each, *divmod(at, 2))
+        # Its pages give way, so that a caption or large type never makes the window grow.
+        self.pages.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        guide = row((column(self.note, self.next_step, spacing=1), 1), self.retake)
+        left = column((self.neuron, 3), (self.board, 2), spacing=6)
+        self.setLayout(
+            column(
+                guide,
+                row((self.scores, 1), column(buttons, None)),
+                (row((left, 3), (self.pages, 2), spacing=8), 1),
+                margin=4,
+                spacing=5,
+            )
         )
-        right = column(
-            row((self.scores, 5), (self.sample, 2)),
-            self.editor,
-            (row((self.histogram, 7), (self.roc, 3), spacing=8), 6),
-            (row((self.curve, 6), (self.table, 6), (self.confusion, 7), spacing=8), 5),
-        )
-        self.setLayout(row((left, 1), (right, 2), margin=4, spacing=8))
 
     def _sync(self) -> None:
-        widths = self._state.model.layer_widths
-        self.layer.offer(
-            {
-                index: f"{'.'.join(name.split('.')[-6:])}: {width} neurons"
-                for index, (name, width) in enumerate(widths.items())
-            }
-        )
-        self.layer.select(self._state.scene.layer)
-        self.freeze.setChecked(self._state.focus.frozen is not None)
+        state, view = self._state, self.editor.view
+        stepped, self._steps = state.cues.steps > self._steps, state.cues.steps
+        if state.scene.tab != "thresholds":
+            visit, self._visit = self._visit, None
+            if visit and visit[2] == state.cues.resets:
+                state.set_scene(after_visit(state.model, *visit[:2], state.scene))
+        elif stepped and view:
+            order = view.changes.by_interest.tolist()
+            state.look(picture=order[(order.index(view.picture) + 1) % len(order)])
+        else:
+            self._show_edits()
 
-    def _clear(self) -> None:
-        self.maps.show_maps(None, 0)
-        self.scores.show_entries([])
-        self.roc.show_lines(None)
-        for plot in (self.histogram, self.curve):
-            plot.show_threshold(None, 0)
-        for heat in (self.table, self.confusion):
-            heat.show_heatmap(None)
-        for tiles in (self.example, self.cell):
-            tiles.show_entries([])
-        for line in (self.example_caption, self.sample, self.cell_title):
-            line.clear()
+    def _show_edits(self) -> None:
+        """Shows what the hand has done at once, ahead of the engine's next view."""
+        state, ready = self._state, self.editor.view is not None
         self.editor.sync()
+        self.neuron.show_edits(state.edits)
+        self.board.show_edits(state.edits)
+        self.pages.setCurrentIndex(list(_PAGES).index(state.focus.page))
+        self.retake.setVisible(state.model.samples is None)
+        self.pages.currentWidget().setVisible(ready)
+        if not ready:
+            self.note.clear()
+            self.next_step.setText("Scoring the pictures…")
+            self.scores.show_readings([])
 
-    def _choose_layer(self, layer: int) -> None:
-        self._state.update(layer=layer % len(self._state.model.layer_widths), neuron=0)
-
-    def _freeze(self, on: bool) -> None:
-        self._state.look(frozen=self._runner.view.example if on and self._runner.view else None)
-
-    def _pick_cell(self, truth: int, answer: int) -> None:
-        self._state.look(
-            cell=None if self._state.focus.cell == (truth, answer) else (truth, answer)
-        )
-
-    def _pick_image(self, index: int) -> None:
-        if view := self._runner.view:
-            self._state.look(frozen=view.cell_rows[index])
+    def _choose_page(self, index: int) -> None:
+        if (page := list(_PAGES)[index]) != self._state.focus.page:
+            self._state.look(page=page)

@@ -1,0 +1,25 @@
+"""The two lines at the top of the tab: what is going on, and what to try next."""
+
+from engine.thresholds.board import Board
+from engine.thresholds.edits import Edits
+
+RULE = (
+    "A neuron fires where its response passes its threshold. Noise shifts the responses, so the "
+    "best thresholds shift too."
+)
+
+
+def next_step(board: Board, edits: Edits, picture_chosen: bool) -> str:
+    """One thing to try, by how far the user has come."""
+    share, blended = board.blend_of(edits)
+    if any(edit.parameter_set == board.set_name for edit in edits):
+        if not picture_chosen:
+            return "Click a mended or a broken picture to see why its answer changed."
+        if board.can_blend and not blended:
+            return "Now drag Blend, which moves every threshold at once. Undo takes a move back."
+        return "Undo takes a move back. Next, try Reversal or another page on the right."
+    if not board.can_blend:
+        return "Drag the red line, and watch the score. Tune here looks for better thresholds."
+    mark = "green tuned" if share < 0.5 else f"grey {board.clean_name}"
+    handle = "Blend" if board.crowded else "the red line"
+    return f"Drag {handle} to the {mark} mark, and watch the score."
