@@ -221,7 +221,7 @@ def test_a_photo_networks_layers_are_named_in_order_and_every_page_opens(
 ):
     window = open_window(load_model(str(photo_model)), tab="thresholds", source=str(photos))
     view, page = settled(qtbot, window), window.page
-    assert "11 frames of the source, against each method's own answers" in page.scores.caption
+    assert "11 frames of the source, against their labels" in page.scores.caption
     names = list(page.board.layer.options.values())
     assert names[-1].startswith("Layer ") and "stage 2, block 1" in names[-1]
     press(page.board.equaliser, "End")
