@@ -134,5 +134,5 @@ class Board:
     def blend_of(self, edits: Edits) -> tuple[float, bool]:
         """The blend that is closest to these edits, and whether they are just that blend."""
         moved = self.thresholds(edits) - self.clean
-        share = float(moved @ self.span / max(self.span @ self.span, 1e-12))
+        share = float(moved @ self.span) / max(float(self.span @ self.span), 1e-12)
         return share, bool(np.abs(moved - share * self.span).max() < 1e-3)

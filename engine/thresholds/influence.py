@@ -26,7 +26,7 @@ def mean_slopes(
     """
     stops = (1 / 6, 1 / 2, 5 / 6) if network.abilities.quick else (1 / 2,)
     pixels, scales = as_input(images, network.device), network.placed(np.array([scale]))
-    slopes = {name: np.zeros(len(values)) for name, values in start.items()}
+    slopes: dict[str, Floats] = {name: np.zeros(len(values)) for name, values in start.items()}
     for stop in stops:
         biases = {
             name: network.placed(values + stop * (end[name] - values)).requires_grad_()

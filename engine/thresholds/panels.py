@@ -52,7 +52,7 @@ def histogram(
         area(f"false alarms {false_alarms:.0f}%", ABSENT, absent, found.reports),
         area(f"misses {misses:.0f}%", PRESENT, present, -found.reports),
     ]
-    firing = sorted((threshold, x_range[found.fires > 0]))
+    start, end = sorted((threshold, x_range[found.fires > 0]))
     lower, higher = sorted((absent.max(), present.max()))
     # Bare paper can give one tall spike, which would flatten the other curve.
     top = min(higher, 3 * lower) or higher
@@ -61,7 +61,7 @@ def histogram(
         "Response",
         "Share of places (%)",
         curves,
-        [Band("fires", *firing, CURRENT)],
+        [Band("fires", start, end, CURRENT)],
         [*marks, Mark("threshold", threshold, CURRENT)],
         x_range,
         (0, 1.05 * top),

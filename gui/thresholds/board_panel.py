@@ -35,7 +35,7 @@ class BoardPanel(QWidget):
     def show_edits(self, edits: Edits) -> None:
         """Shows the newest view's board, with the thresholds where these edits put them."""
         view, neuron, self._edits = self._editor.view, self._editor.neuron, edits
-        self.blend.show_edits(view and view.board, edits)
+        self.blend.show_edits(view.board if view else None, edits)
         self.layer.setEnabled(view is not None)
         if not (view and neuron):
             self.equaliser.show_board(None, np.zeros(0, int), np.zeros(0))

@@ -46,7 +46,7 @@ class Editor(QObject):
     def neuron(self) -> Neuron | None:
         """The chosen neuron, which may be newer than the view."""
         scene = self._state.scene
-        return self.view and self.view.board.chosen(scene.layer, scene.neuron)
+        return self.view.board.chosen(scene.layer, scene.neuron) if self.view else None
 
     def sync(self) -> None:
         """Shows the state in the controls."""

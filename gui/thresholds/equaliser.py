@@ -58,7 +58,7 @@ class Equaliser(Explained):
         chosen = self._editor.neuron
         moved = chosen != self._chosen or not np.array_equal(slots, self.slots)
         self.board, self.slots, self._thresholds, self._chosen = board, slots, thresholds, chosen
-        self.chart = board and Chart([panels.equaliser(board, slots, thresholds)])
+        self.chart = Chart([panels.equaliser(board, slots, thresholds)]) if board else None
         if board:
             spans, far = np.abs(board.span[slots]), np.abs(thresholds - board.clean)[slots].max()
             if self._grip is None or far > self._reach:
@@ -74,7 +74,7 @@ class Equaliser(Explained):
         """Where on the widget a shown threshold's knob is."""
         assert self.board
         x = self.area.left() + (self.shown.tolist().index(slot) + 0.5) * self._pitch
-        return QPointF(x, self._y_of(self._thresholds[slot] - self.board.clean[slot]))
+        return QPointF(x, self._y_of(self._thresholds - self.board.clean)[slot])
 
     @override
     def paint(self, painter: QPainter) -> None:
@@ -226,14 +226,14 @@ class Equaliser(Explained):
         ):
             self.write(painter, QRectF(0, y - line / 2, area.left() - 3, line), text, RIGHT, 0.8)
         left = area.left()
-        for text, run in groupby(neurons, lambda each: each if numbered else each.layer):
+        for named, run in groupby(neurons, lambda each: each if numbered else each.layer):
             place = QRectF(left, bottom - line / 2, len(list(run)) * pitch, line)
             left = place.right()
-            if isinstance(text, Neuron):
-                self.write(painter, place, str(text.number), size=0.75)
+            if isinstance(named, Neuron):
+                self.write(painter, place, str(named.number), size=0.75)
                 continue
             painter.fillRect(
-                place.adjusted(0.5, 1, -0.5, -1), self.ink(18 + 30 * (text.number % 2))
+                place.adjusted(0.5, 1, -0.5, -1), self.ink(18 + 30 * (named.number % 2))
             )
             if place.width() > 3 * line:
-                self.write(painter, place, text.title, size=0.8)
+                self.write(painter, place, named.title, size=0.8)

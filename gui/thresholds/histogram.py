@@ -71,8 +71,8 @@ class Histogram(ThresholdPlot):
             return ""
         found, sought = view.hypotheses, view.hypotheses.sought
         if abs(point.x() - self.x_of(self.threshold)) < 6:
-            side = "above" if found.fires > 0 else "below"
-            return f"The threshold: the neuron fires where its response is {side} this. Drag it."
+            where = "above" if found.fires > 0 else "below"
+            return f"The threshold: the neuron fires where its response is {where} this. Drag it."
         for mark in view.marks:
             if abs(point.x() - self.x_of(mark.x)) < 6:
                 return _MARKS[mark.colour]
@@ -121,7 +121,7 @@ class Histogram(ThresholdPlot):
         painter.setBrush(QColor("white"))
         for side in (-1, 1):
             corners = ((0.7, 0), (0.2, 0.32), (0.2, -0.32))
-            arrow = [knob.center() + line * QPointF(side * across, up) for across, up in corners]
+            arrow = [knob.center() + QPointF(side * across, up) * line for across, up in corners]
             painter.drawPolygon(QPolygonF(arrow))
             fires = side == view.hypotheses.fires
             place = QRectF(knob)

@@ -49,8 +49,8 @@ class ThresholdPlot(Explained):
         self.view, self.threshold = view, threshold
         if view and not (still and self.x_range[0] <= threshold <= self.x_range[1]):
             self.x_range = range_with(view.hypotheses, threshold, *(mark.x for mark in view.marks))
-        self.lines = view and self.lines_of(view)
-        self.chart = self.lines and Chart([self.lines])
+        self.lines = self.lines_of(view) if view else None
+        self.chart = Chart([self.lines]) if self.lines else None
         self.update()
 
     def x_of(self, threshold: float) -> float:
