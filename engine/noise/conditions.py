@@ -47,10 +47,13 @@ def random_light(images: Images, rng: Generator) -> Images:
 
 
 def defocused(images: Images, sigma: float) -> Images:
+    """The images under a Gaussian blur."""
     return _each(images, lambda image: cv2.GaussianBlur(image, (0, 0), sigma))
 
 
 def stacked(*noises: tuple[str, float]) -> Condition:
+    """The condition of these noises, one after the other."""
+
     def apply(images: Images, rng: Generator) -> Images:
         for kind, level in noises:
             images = corrupt(images, kind, level, rng)

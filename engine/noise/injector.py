@@ -83,6 +83,7 @@ class Injector:
         self._generators: dict[str, Generator] = {}
 
     def __call__(self, images: Images, stack: Sequence[Noise]) -> Images:
+        """The stream's next images, in each noise of `stack` in turn."""
         for position, (kind, level) in enumerate(stack):
             if len(images) and stack[position].changes_pixels:
                 purpose = f"{position}:{kind}"

@@ -1,7 +1,7 @@
 """The noise kinds, one short function each.
 
 A function gets pixels in [0, 1] as (count, height, width, channels) and each image's level as
-(count, 1, 1, 1). It draws from the generator at most once, image by image, so that the noise
+(count, 1, 1, 1). It draws from the generator image by image, so that the noise
 does not depend on how a stream is cut into batches.
 """
 
@@ -12,6 +12,7 @@ import numpy as np
 from numpy.random import Generator
 
 from engine.common.arrays import Flags, Floats
+from engine.noise import camera
 
 Corruption = Callable[[Floats, Floats, Generator], Floats]
 
@@ -35,6 +36,8 @@ class NoiseKind:
         return [round(self.top * step / 10, 6) for step in range(11)]
 
 
+# What a photo model measures when the noise is of none of its kinds. It cannot be injected.
+UNKNOWN = "unknown"
 Kinds = Mapping[str, NoiseKind]
 # The built-in kinds. `Model.kinds` has these and the model's own.
 KINDS: dict[str, NoiseKind] = {}
@@ -94,6 +97,41 @@ def _rain(pixels: Floats, level: Floats, rng: Generator) -> Floats:
 def _snow(pixels: Floats, level: Floats, rng: Generator) -> Floats:
     flake = [(0, 0), (0, 1), (1, 0), (1, 1)]
     return np.maximum(pixels, _scatter(pixels.shape, level, flake, rng))
+
+
+def _each_picture(change: Callable[[Floats, float, Generator], Floats]) -> Corruption:
+    def corrupt(pixels: Floats, level: Floats, rng: Generator) -> Floats:
+        changed = pixels.copy()
+        for row, amount in enumerate(np.broadcast_to(level.ravel(), len(pixels)).tolist()):
+            changed[row] = change(pixels[row], amount, rng) if amount else pixels[row]
+        return changed
+
+    return corrupt
+
+
+@_kind("blur", 1.0, "Defocus; at 1, a point spreads over 7% of the shorter side")
+@_each_picture
+def _blur(pixels: Floats, level: float, rng: Generator) -> Floats:
+    return camera.defocused(pixels, level * 0.035 * min(pixels.shape[:2]))
+
+
+@_kind("motion", 1.0, "Camera shake; at 1, a point moves by 12% of the shorter side")
+@_each_picture
+def _motion(pixels: Floats, level: float, rng: Generator) -> Floats:
+    return camera.shaken(pixels, level * 0.12 * min(pixels.shape[:2]), rng)
+
+
+@_kind("jpeg", 1.0, "Compression; the JPEG quality is 20 at 0.5, and 4 at 1")
+@_each_picture
+def _jpeg(pixels: Floats, level: float, rng: Generator) -> Floats:
+    return camera.compressed(pixels, round(100 * 0.04**level))
+
+
+@_kind("low-light", 0.13, "Deviation of a dark sensor's grain, after demosaicing")
+@_each_picture
+def _low_light(pixels: Floats, level: float, rng: Generator) -> Floats:
+    grainy = pixels + level * camera.sensor_grain(pixels, rng)
+    return camera.compressed(grainy, int(rng.integers(80, 99)))
 
 
 def smooth_field(shape: Sequence[int], knots: int, rng: Generator) -> Floats:

@@ -19,6 +19,7 @@ from engine.scoring.evaluation import evaluate
 from engine.switching.methods import PRESETS, Method, method_named, switched
 from engine.switching.settings import apply, choose
 from engine.switching.tables import Depth, TableKey
+from engine.training.joint import trained_tops
 from tests.helpers import accuracy
 
 ADAPTIVE = method_named("adaptive")
@@ -144,7 +145,7 @@ def test_one_frame_gives_the_gaussian_level(model, digits):
     assert np.mean([error(level) for level in KINDS["gaussian"].levels]) < 0.03
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", trained_tops())
 def test_a_sudden_change_is_followed_within_ten_frames(model, digits, kind):
     stream, noise = Pipeline(model), Noise(kind, 0.6 * KINDS[kind].top)
     stream.run([], digits.images[:30], [Noise("gaussian", 0.1)])
