@@ -1,3 +1,5 @@
+"""Runs the program from a checkout."""
+
 from cli.app import main
 
 if __name__ == "__main__":

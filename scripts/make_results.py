@@ -21,6 +21,7 @@ IN_OWN_KIND = {
 
 
 def main(names: list[str]) -> None:
+    """Computes and stores the named results, or all of them."""
     scorer = Scorer(load_model(), bundled_test())
     for name in names or ["curves", *FIGURES]:
         if name == "curves":

@@ -12,6 +12,7 @@ from engine.switching.methods import method_named
 
 
 def main() -> None:
+    """Prints the estimator's error, its cost in accuracy, and how soon it follows a change."""
     model, data = load_model(), bundled_test()
     errors = [
         np.abs(

@@ -29,6 +29,7 @@ def with_setting(model: Model, settings: Settings) -> dict[str, Tensor]:
 
 
 def sequential(tensors: Mapping[str, Tensor]) -> nn.Sequential:
+    """LeNet with these weights, written as anyone would in PyTorch."""
     network = nn.Sequential(
         *(nn.Conv2d(1, 20, 5), nn.MaxPool2d(2), nn.Tanh()),
         *(nn.Conv2d(20, 50, 5), nn.MaxPool2d(2), nn.Tanh()),
@@ -44,11 +45,13 @@ def sequential(tensors: Mapping[str, Tensor]) -> nn.Sequential:
 
 
 def plain_pytorch(tensors: Mapping[str, Tensor]) -> Forward:
+    """The forward pass in plain PyTorch."""
     network = torch.inference_mode()(sequential(tensors))
     return lambda pixels: network(torch.from_numpy(pixels)).numpy()
 
 
 def onnx_runtime(tensors: Mapping[str, Tensor]) -> Forward:
+    """The forward pass in ONNX Runtime, with as many threads as torch has."""
     import onnxruntime
     from onnx import TensorProto, helper, numpy_helper
 
@@ -96,16 +99,19 @@ def onnx_runtime(tensors: Mapping[str, Tensor]) -> Forward:
 
 
 def pixels_of(images: Images) -> Floats:
+    """Images as the baselines take them."""
     return images[:, None] * np.float32(1 / 255)
 
 
 def in_batches(forward: Forward, pixels: Floats, size: int) -> Floats:
+    """The answers for all pixels, `size` images at a time."""
     return np.concatenate(
         [forward(pixels[start : start + size]) for start in range(0, len(pixels), size)]
     )
 
 
 def best_batch(forward: Forward, pixels: Floats) -> int:
+    """The batch size at which a baseline is fastest."""
     seconds = race(
         *(partial(in_batches, forward, pixels[:1000], size) for size in _BATCHES), rounds=3
     )

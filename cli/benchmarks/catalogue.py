@@ -32,6 +32,7 @@ _NEED_ONNX = ("sweep-ort", "threshold-edit")
 
 
 def measure(names: Sequence[str], seed: int, progress: Progress) -> Iterator[Row]:
+    """The rows of the named benchmarks, or of all the short ones."""
     known = SHORT | LONG
     if unknown := [name for name in names if name not in known]:
         raise UserError(f"There is no row '{unknown[0]}'. Choose from: {', '.join(known)}.")

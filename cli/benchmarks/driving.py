@@ -16,6 +16,7 @@ _TICK = 0.005
 
 
 def open_window(seed: str, model_name: str | None = None, **changes: str) -> Window:
+    """A window that has shown its first result."""
     start_qt()
     model, scene = open_scene(None, model_name, "cpu")
     window = Window(model, replace(scene, seed=int(seed), **changes))  # type: ignore[arg-type]
@@ -27,6 +28,7 @@ def open_window(seed: str, model_name: str | None = None, **changes: str) -> Win
 
 
 def until_result(window: Window) -> None:
+    """Returns once the next live result is on screen."""
     loop = QEventLoop()
     window.runner.streamed.connect(loop.quit)
     loop.exec()

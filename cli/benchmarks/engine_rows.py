@@ -79,6 +79,7 @@ sweep_ort = partial(_evaluation, "sweep-ort", *_SWEEP, baselines.onnx_runtime, _
 
 
 def threshold_edit(seed: int) -> Iterator[Row]:
+    """Scoring the Thresholds tab's sample again after one edit, beside a whole pass."""
     model = load_model()
     images = Injector(seed)(bundled_validation().images[:SAMPLE_SIZE], [_MIDDLE])
     settings = choose(model, switched("zero"), Readings.told(_MIDDLE, len(images)))
@@ -104,7 +105,7 @@ def threshold_edit(seed: int) -> Iterator[Row]:
 
 
 def switch(seed: int) -> Iterator[Row]:
-    """Every turn has a new level. The pipeline switches a whole batch at a time."""
+    """The time to choose a setting at a new level: for one image, and for each of a batch."""
     model, method = load_model(), method_named("adaptive")
     network = baselines.sequential(model.sets["zero"].tensors)
     specialist = baselines.sequential(model.sets["max"].tensors).state_dict()
@@ -127,6 +128,7 @@ def switch(seed: int) -> Iterator[Row]:
 
 @torch.inference_mode()
 def measuring(seed: int) -> Iterator[Row]:
+    """Measuring and switching, beside the forward pass."""
     model, method = load_model(), method_named("adaptive")
     images, pipeline = Injector(seed)(bundled_test().images[:2000], [_MIDDLE]), Pipeline(model)
 

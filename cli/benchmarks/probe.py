@@ -25,11 +25,13 @@ from gui.thresholds.tab import ThresholdsTab
 
 
 def start(seed: str) -> dict[str, float]:
+    """Opens the window. The caller times the whole process."""
     open_window(seed)
     return {}
 
 
 def stream(seed: str) -> dict[str, float]:
+    """The stream's rate with and without the window, and a control's delay."""
     window = open_window(seed)
     state, rates = window.state, np.zeros(2)
     leave_a_core(True)  # the same threads on both sides
@@ -55,6 +57,7 @@ def stream(seed: str) -> dict[str, float]:
 
 
 def responsiveness(seed: str) -> dict[str, float]:
+    """The event loop's stalls and the memory, through each tab's heaviest work."""
     from gui.figures import FiguresTab
 
     window, process = open_window(seed), psutil.Process()
@@ -94,6 +97,7 @@ def responsiveness(seed: str) -> dict[str, float]:
 
 
 def folder(seed: str, path: str) -> dict[str, float]:
+    """Delays and memory with a large folder as the source."""
     window = open_window(seed, preparation="raw")
     opening = delay_of(window, partial(window.documents.open_path, Path(path)))
     delays = [
@@ -105,6 +109,7 @@ def folder(seed: str, path: str) -> dict[str, float]:
 
 
 def camera(seed: str, model_name: str | None = None) -> dict[str, float]:
+    """Frames sent, handled and painted each second, and their delay."""
     from cli.benchmarks.staged import StagedCamera
     from engine.sources import camera as cameras
 
@@ -143,6 +148,7 @@ def camera(seed: str, model_name: str | None = None) -> dict[str, float]:
 
 
 def endurance(seed: str) -> dict[str, float]:
+    """Memory, threads and open files, early and late in a half-hour stream."""
     window, process = open_window(seed), psutil.Process()
     found: dict[str, float] = {}
     for when, minutes in (("early", 2), ("late", 28)):

@@ -11,6 +11,8 @@ from engine.common.errors import UserError
 
 
 class Row(NamedTuple):
+    """One measurement, beside its baseline's."""
+
     name: str
     unit: str
     ours: float
@@ -19,11 +21,13 @@ class Row(NamedTuple):
 
     @property
     def ratio(self) -> float:
+        """Above 1 when ours is better."""
         is_rate = self.unit.endswith("/s")
         better, worse = (self.ours, self.baseline) if is_rate else (self.baseline, self.ours)
         return better / max(worse, 1e-9)
 
     def record(self) -> dict[str, object]:
+        """The row as JSON keys and values."""
         return self._asdict() | {"ratio": self.ratio}
 
 
@@ -38,6 +42,7 @@ def race(*sides: Callable[[], object], rounds: int) -> list[float]:
 
 
 def require_same(name: str, ours: ArrayLike, theirs: ArrayLike, tolerance: float = 1e-3) -> None:
+    """Raises UserError if the two sides' answers differ."""
     if not np.allclose(ours, theirs, rtol=0, atol=tolerance):
         raise UserError(
             f"The two sides of the row '{name}' give different answers, so it was not timed."

@@ -49,6 +49,7 @@ _FEATURES = {
 
 
 def scale(seed: int) -> Iterator[Row]:
+    """Time and memory of each command and of the window, at both sizes."""
     for name, feature in _FEATURES.items():
         usual, large = (_run(feature, feature.usual * times, seed) for times in (1, FACTOR))
         size = f"{feature.usual:,} {feature.things}"

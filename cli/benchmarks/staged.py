@@ -42,21 +42,25 @@ def _frames(seed: int) -> list[Picture]:
 
 
 class StagedCamera:
+    """A 1080p camera that shows four digits, at 30 frames a second."""
+
     def __init__(self, seed: int) -> None:
         self._frames = _frames(seed)
         self._due, self.sent = 0.0, 0
 
     def read(self) -> tuple[bool, Picture]:
+        """Waits for the next frame, and gives it."""
         self._due = max(self._due + 1 / _RATE, time.monotonic() - 1 / _RATE)
         time.sleep(max(0, self._due - time.monotonic()))
         self.sent += 1
         return True, self._frames[self.sent % len(self._frames)]
 
     def release(self) -> None:
-        pass
+        """There is nothing to close."""
 
 
 def write_digits(folder: Path, count: int, seed: int) -> None:
+    """Writes class folders of 28x28 digits."""
     data = bundled_validation()
     for number, row in enumerate(seeded(seed, "digits").integers(len(data), size=count)):
         path = folder / str(data.labels[row]) / f"{number}.png"
@@ -65,12 +69,14 @@ def write_digits(folder: Path, count: int, seed: int) -> None:
 
 
 def write_photos(folder: Path, count: int, seed: int) -> None:
+    """Writes 1080p photos of a sheet of digits."""
     folder.mkdir()
     for number, frame in enumerate(islice(cycle(_frames(seed)), count)):
         Image.fromarray(frame).save(folder / f"{number}.jpg", quality=90)
 
 
 def write_video(folder: Path, count: int, seed: int) -> None:
+    """Writes a 1080p video of a sheet of digits."""
     folder.mkdir()
     codec = cv2.VideoWriter.fourcc(*"mp4v")
     writer = cv2.VideoWriter(str(folder / "clip.mp4"), codec, _RATE, (1920, 1080))

@@ -39,6 +39,7 @@ def _loop(study: Study) -> list[Floats]:
 
 
 def study(seed: int) -> Iterator[Row]:
+    """A first run beside the loop, and a second run beside the first."""
     studies: list[Study] = []
     looped: list[Floats] = []
     with tempfile.TemporaryDirectory() as name:

@@ -32,6 +32,7 @@ def _python(*arguments: str) -> str:
 
 
 def probe(name: str, *arguments: object) -> dict[str, float]:
+    """What the probe of that name measured, in a process of its own."""
     found: dict[str, float] = json.loads(
         _python("-m", "cli.benchmarks.probe", name, *map(str, arguments))
     )
@@ -39,13 +40,14 @@ def probe(name: str, *arguments: object) -> dict[str, float]:
 
 
 def start(seed: int) -> Iterator[Row]:
-    """Both sides leave at once, since an ordinary exit from torch takes a while itself."""
+    """The time to the first result. Both sides leave at once, since torch's own exit is slow."""
     imports = "import os, torch, PySide6.QtWidgets, pyqtgraph, cv2; os._exit(0)"
     ours, theirs = race(partial(probe, "start", seed), partial(_python, "-c", imports), rounds=3)
     yield Row("start", "s", ours, theirs, "importing torch, PySide6, pyqtgraph and cv2")
 
 
 def stream(seed: int) -> Iterator[Row]:
+    """What the window costs the stream, and how soon a control answers."""
     found = probe("stream", seed)
     yield Row(
         "stream", "images/s", found["window"], found["headless"], "the same stream with no window"
@@ -56,6 +58,7 @@ def stream(seed: int) -> Iterator[Row]:
 
 
 def responsiveness(seed: int) -> Iterator[Row]:
+    """Stalls and memory, beside their budgets."""
     found = probe("responsiveness", seed)
     yield Row("memory", "MB", found.pop("memory"), 700, f"{_BUDGET}, after Live and Thresholds")
     yield Row(
@@ -69,6 +72,7 @@ def responsiveness(seed: int) -> Iterator[Row]:
 
 
 def camera(seed: int) -> Iterator[Row]:
+    """Whether the digit model keeps up with a 1080p camera."""
     found = probe("camera", seed)
     yield Row("camera", "frames/s", found["handled"], found["sent"], "a simulated 1080p camera")
     yield Row(
@@ -77,6 +81,7 @@ def camera(seed: int) -> Iterator[Row]:
 
 
 def photo_stream(seed: int) -> Iterator[Row]:
+    """How many camera frames the photo model answers and previews."""
     found = probe("camera", seed, "microsoft/resnet-18")
     yield Row("photo-stream", "frames/s", found["handled"], 8, f"{_BUDGET}, for both networks")
     yield Row(
@@ -85,6 +90,7 @@ def photo_stream(seed: int) -> Iterator[Row]:
 
 
 def endurance(seed: int) -> Iterator[Row]:
+    """What a half-hour stream adds to memory, threads and open files."""
     began = time.monotonic()
     found = probe("endurance", seed)
     minutes = round((time.monotonic() - began) / 60)

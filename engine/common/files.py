@@ -9,6 +9,7 @@ from engine.common.errors import UserError
 
 
 def write_atomically(path: Path, content: bytes) -> None:
+    """Writes a file under a temporary name, and then renames it."""
     partial = path.with_name(f".{uuid.uuid4().hex}.partial")
     try:
         try:

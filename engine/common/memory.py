@@ -7,6 +7,6 @@ _TRIM = getattr(ctypes.CDLL(None), "malloc_trim", None) if sys.platform == "linu
 
 
 def release_freed_memory() -> None:
-    """glibc keeps what each thread has freed, and every tab works on a thread of its own."""
+    """Asks glibc to give back the memory that it keeps for each thread."""
     if _TRIM:
         _TRIM(0)

@@ -14,13 +14,13 @@ class Progress:
     raises from `advance` to cancel the work."""
 
     def begin(self, task: str, total: int) -> None:
-        pass
+        """Starts a task of `total` steps."""
 
     def advance(self, amount: int = 1) -> None:
-        pass
+        """Counts finished steps."""
 
     def warn(self, message: str) -> None:
-        pass
+        """Tells the user of something that does not stop the work."""
 
 
 SILENT = Progress()

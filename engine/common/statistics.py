@@ -9,6 +9,7 @@ Z = 1.96  # 95%, two-sided
 
 
 def wilson(share: ArrayLike, count: ArrayLike) -> tuple[Floats, Floats]:
+    """The ends of Wilson's 95% interval, for a share of `count` trials."""
     share, count = np.asarray(share, float), np.asarray(count, float)
     centre = share + Z**2 / (2 * count)
     spread = Z * np.sqrt(share * (1 - share) / count + Z**2 / (4 * count**2))
