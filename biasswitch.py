@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import ArrayLike
 from torch import nn
 
 from engine.common.arrays import Floats, Picture
@@ -15,37 +16,49 @@ from engine.pipeline import Framing, Pipeline
 from engine.scenes.scene import fresh_scene
 from engine.switching.methods import method_named
 from engine.switching.model import Model
-from engine.training.own_module import eight_bit, load_tuned, save_tuned, tune_module, wrap
-from engine.training.pretrained import PHOTO_LEVELS, Tuning
+from engine.training.frozen import own_module
+from engine.training.frozen.tuning import Tuning
 
 __all__ = ["Switched", "UserError", "load", "tune"]
 
 
 class Switched:
-    """A frozen copy of a module, with its bias tables. Made by `tune` or `load`."""
+    """A frozen copy of a module, with its front and bias tables. Made by `tune` or `load`."""
 
     def __init__(self, model: Model) -> None:
         self._model = model
 
     def __call__(
-        self, pictures: Sequence[Picture], level: float | None = None, noise: str = "gaussian"
+        self,
+        pictures: Sequence[Picture] | Picture,
+        level: float | None = None,
+        noise: str = "gaussian",
+        *,
+        method: str | None = None,
     ) -> Floats:
-        """Class probabilities for 8-bit RGB or grey pictures. With no `level`, it is measured."""
+        """A row of class probabilities for each 8-bit RGB or grey picture, or for one alone.
+
+        With no `level`, the noise is measured. With no `method`, the model's best answers.
+        """
+        model, chosen = self._model, method_named(method or self._model.default_method)
         told = () if level is None else (Noise(noise, level),)
-        self._model.check_noise(told)
-        pipeline = Pipeline(self._model, sensor=Sensor() if told else None, stills=True)
-        inputs = [pipeline.prepare(eight_bit(picture), Framing()).inputs for picture in pictures]
+        model.check(chosen)
+        model.check_noise(told)
+        if told and model.lacks_table(chosen, told[0]):
+            raise UserError(
+                f"There is no table for {noise} noise, only for: {', '.join(model.ranges)}."
+            )
+        pipeline = Pipeline(model, sensor=Sensor() if told else None, stills=True)
+        inputs = [
+            pipeline.prepare(each, Framing()).inputs for each in own_module.as_pictures(pictures)
+        ]
         if not inputs:
-            return np.zeros((0, len(self._model.labels)), np.float32)
-        return (
-            pipeline.answer([method_named("zero+bias")], np.concatenate(inputs), told)
-            .answers[0]
-            .probabilities
-        )
+            return np.zeros((0, len(model.labels)), np.float32)
+        return pipeline.answer([chosen], np.concatenate(inputs), told).answers[0].probabilities
 
     def save(self, folder: str | Path) -> None:
-        """Writes the tables, and not the module's weights."""
-        save_tuned(self._model, Path(folder))
+        """Writes the front and the tables, and not the module's weights."""
+        own_module.save_tuned(self._model, Path(folder))
 
     def show(self, source: str = "camera") -> None:
         """Opens the window, and returns when it closes."""
@@ -58,25 +71,21 @@ def tune(
     module: nn.Module,
     pictures: str | Path | Sequence[Picture],
     *,
-    size: int = 224,
-    mean: Sequence[float] = (0.485, 0.456, 0.406),
-    std: Sequence[float] = (0.229, 0.224, 0.225),
+    size: int | tuple[int, int] = 224,
+    mean: ArrayLike = own_module.IMAGENET_MEAN,
+    std: ArrayLike = own_module.IMAGENET_STD,
     labels: Sequence[str] = (),
-    noises: Sequence[str] = tuple(PHOTO_LEVELS),
+    noises: Sequence[str] = Tuning.kinds,
     steps: int = Tuning.steps,
     seed: int = 0,
     device: str = "cpu",
 ) -> Switched:
-    """Tunes tables for `module` on a folder, or a list, of clean pictures. It needs no labels."""
-    model = wrap(module, size, mean, std, labels, device)
-    source = (
-        Path(pictures)
-        if isinstance(pictures, str | Path)
-        else [eight_bit(each) for each in pictures]
-    )
-    return Switched(tune_module(model, source, noises, Tuning(steps=steps, seed=seed)))
+    """Tunes `module` for noise, on a folder or a list of clean pictures. It needs no labels."""
+    model = own_module.wrap(module, size, mean, std, labels, device)
+    kinds = tuple(dict.fromkeys([noises] if isinstance(noises, str) else noises))
+    return Switched(own_module.tune_module(model, pictures, Tuning(kinds, steps, seed)))
 
 
 def load(module: nn.Module, folder: str | Path, *, device: str = "cpu") -> Switched:
-    """Refuses tables that were tuned for other weights."""
-    return Switched(load_tuned(module, Path(folder), device))
+    """`module`, with what `Switched.save` wrote. Tables for other weights are refused."""
+    return Switched(own_module.load_tuned(module, Path(folder), device))

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from engine.common.arrays import Floats, Images, Picture
 from engine.common.boxes import Box
-from engine.measuring.meter import WINDOW, Meter
 from engine.measuring.readings import Readings, Sensor
+from engine.networks.network import Network
 from engine.noise.injector import Injector, Noise
 from engine.preparation.digits.preparations import DigitPreparation
 from engine.preparation.frames import Mode, Prepared, within
@@ -26,6 +26,8 @@ class Answers(NamedTuple):
 
 
 class Outcome(NamedTuple):
+    """A batch's noisy images, their readings, and each method's answers."""
+
     noisy: Images
     measured: Readings
     # What the methods went by: the same, unless there is a sensor.
@@ -54,11 +56,11 @@ class Pipeline:
         self.model, self._sensor = model, sensor
         self.inject = Injector(seed, model.kinds)
         self._followers: dict[Mode, DigitPreparation] = {}
-        self._meter = model.estimator and Meter(
-            model.estimator, model.calibrator, 1 if stills else WINDOW
-        )
+        self._meter, self._stills = model.meter(stills), stills
+        self._networks: dict[Method, dict[str, Network]] = {}
 
     def prepare(self, frame: Picture, framing: Framing) -> Prepared:
+        """The clean network inputs that a frame holds."""
         # In real light, a region that the user drew is the crop itself.
         mode = "raw" if framing.mode == "light" and framing.region else framing.mode
         preparation = self.model.preparation(mode)
@@ -83,14 +85,24 @@ class Pipeline:
         if self._sensor is None:
             return measured, measured
         told = Readings.told(self._sensor.reports(noise, self.model.kinds), len(noisy))
+        anchor = measured.anchor if self.model.calibrator else told.anchor
         return measured, replace(
-            told, anchor=measured.anchor, mean=measured.mean, contrast=measured.contrast
+            told, anchor=anchor, mean=measured.mean, contrast=measured.contrast
         )
+
+    def networks(self, method: Method) -> dict[str, Network]:
+        """By set, the networks that answer for a method in this stream."""
+        if method not in self._networks:
+            sets = self.model.sets_used(method.sets)
+            self._networks[method] = {
+                name: self.model.sets[name].for_stream(self._stills) for name in sets
+            }
+        return self._networks[method]
 
     def answer(
         self, methods: Sequence[Method], noisy: Images, noise: Sequence[Noise] = ()
     ) -> Outcome:
-        """Every method on the very same noisy images."""
+        """Measures noisy images, and gives every method's answers to them."""
         measured, readings = self.read(noisy, noise)
         answers = []
         for method in methods:
@@ -98,8 +110,11 @@ class Pipeline:
                 choose(self.model, method, readings),
                 restore(self.model, method, noisy),
             )
-            answers.append(Answers(settings, given, apply(self.model, settings, given)))
+            answers.append(
+                Answers(settings, given, apply(self.model, settings, given, self.networks(method)))
+            )
         return Outcome(noisy, measured, readings, answers)
 
     def run(self, methods: Sequence[Method], inputs: Images, noise: Sequence[Noise]) -> Outcome:
+        """Injects noise into clean inputs, and answers them with every method."""
         return self.answer(methods, self.inject(inputs, noise), noise)

@@ -146,23 +146,51 @@ def save_transformer(folder, family):
     import transformers
 
     torch.manual_seed(0)
-    sizes = {
-        "ResNet": {
-            "embedding_size": 8,
-            "hidden_sizes": [8, 16],
-            "depths": [1, 1],
-            "layer_type": "basic",
-        },
-        "ConvNext": {"num_stages": 2, "hidden_sizes": [8, 16], "depths": [1, 1]},
-    }
-    config = getattr(transformers, f"{family}Config")(
-        id2label=dict(enumerate(("cat", "dog", "<b>emu"))), **sizes[family]
-    )
-    getattr(transformers, f"{family}ForImageClassification")(config).save_pretrained(folder)
-    processor = {
+    resnet = {"embedding_size": 8, "hidden_sizes": [8, 16], "depths": [1, 1], "layer_type": "basic"}
+    cropping = {
         "image_processor_type": "ConvNextImageProcessor",
         "size": {"shortest_edge": 32},
         "crop_pct": 0.875,
     }
+    square = {"size": {"height": 32, "width": 32}}
+    name, sizes, processor = {
+        "ResNet": ("ResNet", resnet, cropping),
+        "grey": (
+            "ResNet",
+            resnet | {"num_channels": 1},
+            cropping | {"image_mean": [0.4], "image_std": [0.2]},
+        ),
+        "ConvNext": (
+            "ConvNext",
+            {"num_stages": 2, "hidden_sizes": [8, 16], "depths": [1, 1]},
+            cropping,
+        ),
+        "EfficientNet": (
+            "EfficientNet",
+            {
+                "width_coefficient": 0.1,
+                "depth_coefficient": 0.1,
+                "hidden_dim": 128,
+                "image_size": 32,
+            },
+            square | {"image_processor_type": "EfficientNetImageProcessor", "include_top": True},
+        ),
+        "ViT": (
+            "ViT",
+            {
+                "hidden_size": 8,
+                "num_hidden_layers": 2,
+                "num_attention_heads": 2,
+                "intermediate_size": 8,
+                "image_size": 32,
+                "patch_size": 8,
+            },
+            square | {"image_processor_type": "ViTImageProcessor"},
+        ),
+    }[family]
+    config = getattr(transformers, f"{name}Config")(
+        id2label=dict(enumerate(("cat", "dog", "<b>emu"))), **sizes
+    )
+    getattr(transformers, f"{name}ForImageClassification")(config).save_pretrained(folder)
     (folder / "preprocessor_config.json").write_text(json.dumps(processor))
     return folder

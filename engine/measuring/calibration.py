@@ -22,6 +22,8 @@ MIN_CONTRAST = 2 / 255
 
 
 class Anchor(NamedTuple):
+    """A covered noise and polarity, with the mean and contrast that images have in it."""
+
     kind: str
     level: float
     polarity: float
@@ -31,17 +33,19 @@ class Anchor(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Calibrator:
-    """The network gives the log-odds that no table covers the frame, then the log-odds of a
-    wrong answer with the tables as they are, and with each anchor."""
+    """Picks the anchor for a frame. Its network gives the log-odds that no table covers the frame,
+    then those of a wrong answer with the tables as they are, and with each anchor."""
 
     network: Perceptron
     anchors: tuple[Anchor, ...]
 
     def __call__(self, features: Tensor) -> Floats:
+        """The network's log-odds for each image, capped so that no one frame outvotes a stream."""
         return self.network(features).clamp(-8, 8).numpy()
 
     @staticmethod
     def pick(odds: Floats) -> Ints:
+        """For each image, the anchor that should serve, or NO_ANCHOR."""
         return np.where(odds[:, 0] > 0, odds[:, 1:].argmin(1) - 1, NO_ANCHOR)
 
 

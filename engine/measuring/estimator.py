@@ -11,7 +11,8 @@ from engine.networks.perceptron import Perceptron
 
 @dataclass(frozen=True, eq=False)
 class Estimator:
-    """The network gives a score for each kind, then the level that each kind would have."""
+    """Reads noise from an image's statistics. Its network gives a score for each kind, and then
+    the level that each kind would have."""
 
     network: Perceptron
     kinds: tuple[str, ...]
@@ -22,5 +23,6 @@ class Estimator:
     floors: tuple[float, ...] = ()
 
     def __call__(self, features: Tensor) -> tuple[Floats, Floats]:
+        """For each image and kind, the chance of that kind and the level that it would have."""
         scores, shares = self.network(features).chunk(2, dim=1)
         return scores.softmax(1).numpy(), shares.clamp(0, 1).numpy() * np.array(self.tops)

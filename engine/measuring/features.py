@@ -23,6 +23,8 @@ _TINY = 0.002
 
 
 class Features(NamedTuple):
+    """Statistics of some images, with a row for each. `values` is the estimator's input."""
+
     values: Tensor
     mean: Tensor
     contrast: Tensor
@@ -31,6 +33,7 @@ class Features(NamedTuple):
 
 
 def describe(images: Images) -> Features:
+    """The statistics of grey or colour images."""
     if images.ndim == 3:
         return _describe_grey(images)
     pieces = in_pieces(images, _COLOUR_CHUNK_PIXELS)

@@ -16,7 +16,7 @@ SAME_SCENE = 0.15
 
 
 class Meter:
-    """One stream's memory. With `window=1`, every image is measured alone."""
+    """Measures one stream. With `window=1`, every image is measured alone."""
 
     def __init__(
         self, estimator: Estimator, calibrator: Calibrator | None, window: int = WINDOW
@@ -28,6 +28,7 @@ class Meter:
 
     @torch.inference_mode()
     def measure(self, images: Images) -> Readings:
+        """A reading for each of the stream's next images."""
         features = describe(images)
         chances, levels = self._estimator(features.values)
         votes = [features.surround.numpy(), chances, chances * levels]

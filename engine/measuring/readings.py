@@ -43,6 +43,7 @@ class Readings:
         return Readings(self.kind_names, *arrays)
 
     def noise(self, row: int) -> Noise:
+        """One image's kind and level."""
         return Noise(self.kind_names[self.kind[row]], float(self.level[row]))
 
 

@@ -61,6 +61,20 @@ class Network(nn.Module):
         return dict(self.state_dict())
 
     @property
+    def added_weights(self) -> int:
+        """The number of weights in a stage that stands in front of the classifier."""
+        return 0
+
+    @property
+    def self_calibrates(self) -> bool:
+        """Whether it can adjust its layers to a picture whose noise is of no known kind."""
+        return False
+
+    def for_stream(self, stills: bool) -> "Network":
+        """The network for one stream: itself, unless it remembers earlier images."""
+        return self
+
+    @property
     def device(self) -> torch.device:
         """Where the network runs."""
         return next(self.parameters()).device

@@ -18,6 +18,8 @@ class OutputForm(NamedTuple):
 
     # It ends in a softmax or a sigmoid.
     probabilities: bool = False
+    # Its logits are each meant for a sigmoid of their own, as in a multi-label model.
+    separate: bool = False
 
     @classmethod
     def of(cls, output: object, count: int) -> "OutputForm":
@@ -40,6 +42,8 @@ class OutputForm(NamedTuple):
 
     def normalised(self, logits: Tensor) -> Tensor:
         """The module's own probabilities. Those of separate sigmoids need not sum to one."""
+        if self.separate and logits.shape[1] > 2:
+            return logits.sigmoid()
         return logits.exp() if self.probabilities else logits.softmax(1)
 
 

@@ -4,7 +4,7 @@ import copy
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from functools import cached_property
+from functools import cached_property, partial
 
 import torch
 from torch import Tensor, nn
@@ -46,6 +46,7 @@ class WrappedNetwork(Network):
         # A call swaps the module's biases while it runs, and two threads may share one model.
         self._lock = threading.RLock()
         self._layout = torch.contiguous_format
+        self._watchers: list[tuple[bool, Sequence[str], Watcher]] = []
         self._order: dict[str, None] = {}
         self.classes = self._try_out()
 
@@ -53,11 +54,20 @@ class WrappedNetwork(Network):
     def forward(
         self, pixels: Tensor, biases: Mapping[str, Tensor] = {}, scale: Tensor | None = None
     ) -> Tensor:
-        return self._form.logits(self._output(pixels, biases), len(pixels))
+        shared = {name: bias for name, bias in biases.items() if bias.ndim == 1}
+
+        def add_row(name: str, output: Tensor) -> Tensor:
+            change = (biases[name] - self.placed(self.biases[name])).to(output.dtype)
+            return output + change[(..., *[None] * (output.ndim - 2))]
+
+        with self.watched(
+            [name for name in self._order if name in biases.keys() - shared], add_row
+        ):
+            return self.form.logits(self._output(pixels, shared), len(pixels))
 
     @override
     def normalised(self, logits: Tensor) -> Tensor:
-        return self._form.normalised(logits)
+        return self.form.normalised(logits)
 
     @cached_property
     @override
@@ -90,10 +100,9 @@ class WrappedNetwork(Network):
         """`responses`, where this network is the last stage of `whole`."""
         parts: list[Tensor] = []
         for pixels, setting, _ in whole.chunks(images, biases, None):
-            found = self.outputs([layer], lambda: whole(pixels, setting))[0][layer]  # noqa: B023
+            found = self.outputs([layer], partial(whole, pixels, setting))[0][layer]
             maps = found.reshape(*found.shape[:2], found.shape[2] if found.ndim > 2 else 1, -1)
-            bias = setting.get(layer, self.placed(self.biases[layer]))
-            parts.append(maps - bias[:, None, None])
+            parts.append(maps - setting.get(layer, self.placed(whole.biases[layer]))[:, None, None])
         return torch.cat(parts).numpy(force=True)
 
     def outputs(
@@ -105,28 +114,34 @@ class WrappedNetwork(Network):
         def keep(name: str, output: Tensor) -> None:
             found[name] = output.clone()  # the next step may work in place
 
-        with self.watched(layers, keep):
+        with self.watched(layers, keep, looks=True):
             return found, run()
 
     @contextmanager
-    def watched(self, layers: Sequence[str], watcher: Watcher) -> Iterator[None]:
-        """Within this, `watcher` sees the output of each of `layers`."""
+    def watched(
+        self, layers: Sequence[str], watcher: Watcher, looks: bool = False
+    ) -> Iterator[None]:
+        """Within this, `watcher` sees the output of each of `layers`. Watchers that only look
+        come after those that change it; others act in the order in which they were entered."""
 
-        def hook(name: str) -> Callable[[nn.Module, object, Tensor], Tensor | None]:
-            def call(layer: nn.Module, inputs: object, output: Tensor) -> Tensor | None:
-                # Some libraries' layer norms take their channels first.
-                last = isinstance(layer, nn.LayerNorm) and (
-                    getattr(layer, "data_format", "") != "channels_first"
-                    and output.shape[-1] == len(layer.bias)
-                )
-                changed = watcher(name, output.movedim(-1, 1) if last else output)
-                return changed.movedim(1, -1) if last and changed is not None else changed
-
-            return call
+        def hook(name: str, layer: nn.Module, inputs: object, output: Tensor) -> Tensor:
+            # Some libraries' layer norms take their channels first.
+            last = isinstance(layer, nn.LayerNorm) and (
+                getattr(layer, "data_format", "") != "channels_first"
+                and output.shape[-1] == len(layer.bias)
+            )
+            maps = output.movedim(-1, 1) if last else output
+            for _, names, each in sorted(self._watchers, key=lambda entry: entry[0]):
+                if name in names and (changed := each(name, maps)) is not None:
+                    maps = changed
+            return maps.movedim(1, -1) if last else maps
 
         with self._lock, ExitStack() as hooks:
-            for name in layers:
-                hooks.enter_context(self._layers[name].register_forward_hook(hook(name)))
+            hooked = {name for _, names, _ in self._watchers for name in names}
+            for name in set(layers) - hooked:
+                hooks.enter_context(self._layers[name].register_forward_hook(partial(hook, name)))
+            self._watchers.append((looks, layers, watcher))
+            hooks.callback(self._watchers.pop)
             yield
 
     @torch.inference_mode()
@@ -149,16 +164,21 @@ class WrappedNetwork(Network):
         """Runs the module on three pictures, to learn its outputs and its fastest safe layout."""
         shape = (3, len(self.mean), *self.size)
         pixels = torch.rand(shape, generator=torch.Generator().manual_seed(0)).to(self.device)
+
+        def note(name: str, output: Tensor) -> None:
+            if len(output) == len(pixels):  # not so in a layer that takes windows for pictures
+                self._order[name] = None
+
         try:
-            with self.watched(list(self._layers), lambda name, _: self._order.setdefault(name)):
+            with self.watched(list(self._layers), note):
                 output = self._output(pixels.requires_grad_(), {})
         except Exception as error:  # a foreign module may refuse with an error of any type
             raise UserError(
                 f"The module does not run on {self.size[1]}x{self.size[0]} images with "
                 f"{len(self.mean)} channel(s): {error}"
             ) from error
-        self._form = OutputForm.of(output, len(pixels))
-        logits = self._form.logits(output, len(pixels))
+        self.form = OutputForm.of(output, len(pixels))
+        logits = self.form.logits(output, len(pixels))
         if not logits.isfinite().all():
             raise UserError("The module's output is not finite. Check its weights, mean and std.")
         self.differentiable = logits.requires_grad and bool(self._order)

@@ -17,7 +17,7 @@ Mode = Literal["auto", "light", "raw"]
 
 
 class Prepared(NamedTuple):
-    """The most prominent input comes first."""
+    """The network inputs that a frame holds, with the most prominent first."""
 
     inputs: Images
     boxes: list[Box]
@@ -26,6 +26,7 @@ class Prepared(NamedTuple):
 
     @classmethod
     def whole(cls, image: Picture, frame: Picture) -> "Prepared":
+        """One input that stands for the whole frame."""
         return cls(image[None], [Box(0, 0, frame.shape[1], frame.shape[0])], [[0]])
 
 
@@ -41,11 +42,13 @@ class Resize:
     colour: bool
 
     def __call__(self, frame: Picture) -> Prepared:
+        """The frame as one network input."""
         image = resized(in_colour(frame) if self.colour else grey(frame), self.width, self.height)
         return Prepared.whole(image, frame)
 
 
 def in_colour(picture: Picture) -> Picture:
+    """The picture as RGB."""
     if picture.ndim == 3:
         return picture
     return np.asarray(cv2.cvtColor(picture, cv2.COLOR_GRAY2RGB), np.uint8)

@@ -14,15 +14,15 @@ _ALL_THREADS = torch.get_num_threads()
 
 
 def leave_a_core(for_window: bool) -> None:
-    """LeNet's plots need a core of their own; a photo model's few frames do not."""
+    """Gives torch all cores, or all but one that the window needs for a quick stream's plots."""
     torch.set_num_threads(max(1, _ALL_THREADS - for_window))
 
 
 def each_stream(
     model: Model, work: Callable[[Item], Result], items: Sequence[Item]
 ) -> list[Result]:
-    """LeNet is too small to keep several threads busy, and numpy draws noise on one. So each of
-    torch's threads takes whole streams, for as long as there is one for every thread."""
+    """The result of `work` on each item. A quick network cannot keep several threads busy, so there
+    each thread takes whole items, for as long as there is one for every thread."""
     threads = torch.get_num_threads()
     shared = len(items) - len(items) % threads if model.abilities.quick and threads > 1 else 0
     results = []

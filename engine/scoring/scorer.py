@@ -120,9 +120,13 @@ class Scorer:
             self.pulse()
             settings = choose(model, method, readings)
             # Two methods often come to the same settings, such as `switch` and `zero+bias`.
-            work = noisy.digest(), method.denoiser, *_identity(model, settings)
-            if work not in self._by_work:
-                probabilities = apply(model, settings, restore(model, method, batch.inputs))
+            networks = stream.pipeline.networks(method)
+            used = [networks[model.set_names[index]] for index in np.unique(settings.parameter_set)]
+            work = noisy.digest(), method.denoiser, _digest(settings), *used
+            # A network that remembers must see every batch, even one that repeats.
+            if work not in self._by_work or any(each not in model.sets.values() for each in used):
+                given = restore(model, method, batch.inputs)
+                probabilities = apply(model, settings, given, networks)
                 self._by_work[work] = is_right(probabilities, batch.labels[batch.found])
             parts[-1][batch.found] = self._by_work[work]
 
@@ -153,10 +157,8 @@ class _Stream:
         return self.pipeline.read(batch.inputs, noise)[1]
 
 
-def _identity(model: Model, settings: Settings) -> tuple[object, ...]:
-    """Equal for settings that give the same answers."""
+def _digest(settings: Settings) -> bytes:
     digest = hashlib.sha256(settings.parameter_set.data)
     for values in (settings.scale, *settings.biases.values()):
         digest.update(values.tobytes())
-    used = np.unique(settings.parameter_set)
-    return digest.digest(), *(model.sets[model.set_names[index]] for index in used)
+    return digest.digest()

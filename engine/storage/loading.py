@@ -13,16 +13,16 @@ from engine.preparation.frames import Resize
 from engine.sources.mnist import SIDE, Dataset, bundled_test, bundled_validation
 from engine.storage.digit_finder import digit_preparations
 from engine.storage.model_files import MANIFEST, load_parts, read_as
-from engine.storage.part_coding import decode_estimator, decode_tables
 from engine.storage.parts import SUFFIX, Part, part_path
 from engine.storage.pretrained import load_pretrained
+from engine.storage.tuned_folders import SHIPPED_TABLES, with_tuning
 from engine.switching.model import Model
 
-SHIPPED_TABLES = WEIGHTS / "pretrained"
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 
 
 def load_model(name: str | None = None, device: str = "cpu", progress: Progress = SILENT) -> Model:
+    """The model of that name or folder. None is the shipped digit model."""
     check_device(device)
     folder = _folder_of(name)
     manifest = read_as(part_path(folder, MANIFEST), _checked_manifest)
@@ -32,21 +32,13 @@ def load_model(name: str | None = None, device: str = "cpu", progress: Progress 
         network = manifest["network"]
         if Path(network).is_absolute():
             network = str(relocated(Path(network), folder))
-        model = with_tuning(load_pretrained(network, device, progress), folder)
+        model = with_tuning(
+            load_pretrained(network, device, progress, manifest["revision"] or None), folder
+        )
     else:
         model = _small_model(folder, manifest["preparation"], device)
     location = name and (str(folder.resolve()) if Path(name).is_dir() else name)
     return replace(model, location=location)
-
-
-def with_tuning(model: Model, folder: Path) -> Model:
-    """A frozen model, with the tables and the estimator that `tune` wrote for it."""
-    paths = [part_path(folder, name) for name in ("tables/zero", "estimator")]
-    if not all(path.is_file() for path in paths):
-        raise UserError(f"The tables in {folder} are unfinished. Run `biasswitch tune` again.")
-    tables = read_as(paths[0], partial(decode_tables, network=model.sets["zero"]))
-    estimator = read_as(paths[1], partial(decode_estimator, sample=model.blank_input))
-    return replace(model, tables={"zero": tables}, estimator=estimator)
 
 
 def _folder_of(name: str | None) -> Path:
@@ -74,7 +66,11 @@ def _checked_manifest(part: Part) -> dict[str, str]:
     if preparation not in ("digits", "resize", "pretrained", "module"):
         raise ValueError(f"its preparation '{preparation}' is unknown")
     network = str(part.record["network"]) if preparation == "pretrained" else ""
-    return {"preparation": preparation, "network": network}
+    return {
+        "preparation": preparation,
+        "network": network,
+        "revision": str(part.record.get("revision") or ""),
+    }
 
 
 def _small_model(folder: Path, preparation: str, device: str) -> Model:

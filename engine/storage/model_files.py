@@ -75,18 +75,20 @@ def own_kinds(folder: Path) -> Kinds:
     return {kind.name: kind for kind in (read_as(path, decode_kind) for path in paths)}
 
 
-def claim_folder(folder: Path, manifest: dict[str, Any]) -> None:
-    """Starts a model in `folder`, or accepts the one there if it is the same model."""
+def claim_folder(folder: Path, manifest: dict[str, Any], notes: dict[str, Any] = {}) -> None:
+    """Starts a model in `folder`, or accepts the one there if its `manifest` is the same.
+    `notes` are stored with a new manifest, and are not compared."""
     require_writable_folder(folder)
     path = part_path(folder, MANIFEST)
     if not path.exists():
-        write_part(path, Part({}, manifest))
+        write_part(path, Part({}, manifest | notes))
     found = read_part(path).record
     if any(found.get(key) != value for key, value in json.loads(json.dumps(manifest)).items()):
         raise UserError(f"{folder} holds a model of other data or settings. Choose another folder.")
 
 
 def read_as(path: Path, build: Callable[[Part], Built]) -> Built:
+    """What `build` makes of a part. If it cannot, the file is reported as damaged."""
     part = read_part(path)
     try:
         return build(part)

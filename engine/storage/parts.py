@@ -17,17 +17,20 @@ from torch import Tensor
 from engine.common.errors import UserError
 from engine.common.files import write_atomically
 
-FORMAT = 1
+FORMAT = 2
 MAX_BYTES = 256 << 20
 SUFFIX = ".safetensors"
 
 
 class Part(NamedTuple):
+    """The content of one of a model's files."""
+
     tensors: dict[str, Tensor]
     record: dict[str, Any]
 
 
 def part_path(folder: Path, name: str) -> Path:
+    """The file of the part `name`."""
     return folder / f"{name}{SUFFIX}"
 
 
@@ -41,6 +44,7 @@ def fingerprint(tensors: Mapping[str, Tensor]) -> str:
 
 
 def write_part(path: Path, part: Part) -> None:
+    """Writes a part, and any folders on the way to it."""
     tensors = {name: tensor.detach().cpu().contiguous() for name, tensor in part.tensors.items()}
     record = json.dumps({"format": FORMAT} | part.record)
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -48,6 +52,7 @@ def write_part(path: Path, part: Part) -> None:
 
 
 def read_part(path: Path) -> Part:
+    """Reads a part, with its tensors as float32."""
     try:
         if path.stat().st_size > MAX_BYTES:
             raise UserError(f"{path} is larger than the limit of {MAX_BYTES >> 20} MB for a part.")
@@ -65,6 +70,7 @@ def read_part(path: Path) -> Part:
 
 
 def check_format(path: Path, found: object, supported: int) -> None:
+    """Raises UserError if a file's format is not one that this release reads."""
     if not isinstance(found, int):
         raise damaged(path, f"its format must be a whole number, such as {supported}")
     if found > supported:
@@ -72,5 +78,6 @@ def check_format(path: Path, found: object, supported: int) -> None:
 
 
 def damaged(path: Path, cause: object) -> UserError:
+    """The error for a file that cannot be what it should be."""
     reason = f"{cause} is missing" if isinstance(cause, KeyError) else cause
     return UserError(f"{path} is damaged or is not a BiasSwitch file: {reason}.")

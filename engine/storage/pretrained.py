@@ -1,37 +1,22 @@
 """Frozen classifiers from Hugging Face, with their own preprocessing and labels."""
 
 import io
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from PIL import Image
-
-from engine.common.arrays import Picture
 from engine.common.errors import UserError
 from engine.common.progress import SILENT, Progress
 from engine.networks.wrapped import WrappedNetwork
-from engine.preparation.frames import Prepared, in_colour
+from engine.preparation.processor import Processor
 from engine.switching.model import Model
 
-
-@dataclass(frozen=True, eq=False)
-class _Processor:
-    """The model's resize and crop. Its normalisation comes later, after the noise."""
-
-    processor: Any
-
-    def __call__(self, frame: Picture) -> Prepared:
-        image = Image.fromarray(in_colour(frame))
-        if max(image.size) > 8 * min(image.size):  # a sliver would be enlarged without bound
-            image = image.resize(np.minimum(image.size, 8 * min(image.size)).tolist())
-        pixels = self.processor(image, do_rescale=False, do_normalize=False)["pixel_values"][0]
-        channels_last = np.moveaxis(np.asarray(pixels), 0, -1)
-        return Prepared.whole(np.ascontiguousarray(channels_last, np.uint8), frame)
+_FILES = ["*.json", "*.safetensors"]
 
 
-def _download(name: str, progress: Progress) -> str:
+def _download(name: str, revision: str | None, progress: Progress) -> str:
     """The model's folder in the user's cache. Only settings and safetensors are fetched."""
     from huggingface_hub import snapshot_download
     from tqdm import tqdm
@@ -52,31 +37,51 @@ def _download(name: str, progress: Progress) -> str:
                 progress.advance(done - shown["done"])
                 shown["done"] = done
 
-    return snapshot_download(name, allow_patterns=["*.json", "*.safetensors"], tqdm_class=Megabytes)
+    fetch = partial(snapshot_download, name, revision=revision, allow_patterns=_FILES)
+    # The cache is asked first, or a stalled network would hold up a model that is already here.
+    with suppress(OSError):
+        cached = Path(fetch(local_files_only=True))
+        if all(any(cached.glob(needed)) for needed in ("config.json", "*processor*", _FILES[1])):
+            return str(cached)
+    return str(fetch(tqdm_class=Megabytes))
 
 
-def load_pretrained(name: str, device: str, progress: Progress = SILENT) -> Model:
-    """`name` is a Hugging Face name or a folder. The model has no tables yet."""
+@contextmanager
+def _quiet(logging: Any) -> Iterator[None]:
+    """Silences transformers for a while, and then leaves it as the host program had it."""
+    verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
     try:
-        import transformers
-    except ImportError as error:
-        raise UserError(
-            "Photo models need the 'photo' extra. In the project's folder, run "
-            '`scripts/setup --all` or `pip install ".[photo]"`.'
-        ) from error
+        yield
+    finally:
+        logging.set_verbosity(verbosity)
+        if bars:
+            logging.enable_progress_bar()
+
+
+def load_pretrained(
+    name: str, device: str, progress: Progress = SILENT, revision: str | None = None
+) -> Model:
+    """The classifier with this Hugging Face name or in this folder, with nothing tuned yet."""
+    import transformers  # it takes seconds to load, and digits never need it
+
     if Path(name).is_dir():
         name = str(Path(name).resolve())
         if not Path(name, "config.json").is_file():
             raise UserError(f"{name} is not a model: it has no config.json.")
-
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
+    elif Path(name).is_absolute():
+        raise UserError(f"The network's folder {name} is gone. Put it back, or beside its tables.")
     try:
-        folder = name if Path(name).is_dir() else _download(name, progress)
-        module, report = transformers.AutoModelForImageClassification.from_pretrained(
-            folder, use_safetensors=True, trust_remote_code=False, output_loading_info=True
-        )
-        processor = transformers.AutoImageProcessor.from_pretrained(folder, trust_remote_code=False)
+        folder = name if Path(name).is_dir() else _download(name, revision, progress)
+        with _quiet(transformers.logging):
+            module, report = transformers.AutoModelForImageClassification.from_pretrained(
+                folder, use_safetensors=True, trust_remote_code=False, output_loading_info=True
+            )
+            own = transformers.AutoImageProcessor.from_pretrained(folder, trust_remote_code=False)
+            processor = Processor(own, colour=getattr(module.config, "num_channels", 3) != 1)
+    except UserError:
+        raise
     except Exception as error:  # the library lets errors of many types through
         cause = next(iter(str(error).strip().splitlines()), type(error).__name__)[:200]
         raise UserError(
@@ -86,15 +91,15 @@ def load_pretrained(name: str, device: str, progress: Progress = SILENT) -> Mode
         ) from error
     if any(not key.endswith("num_batches_tracked") for key in report["missing_keys"]):
         raise UserError(f"The model '{name}' lacks trained weights for its classifier.")
-
-    mean, std = np.zeros(3), np.ones(3)
-    if processor.do_normalize:
-        mean, std = mean + processor.image_mean, std * processor.image_std
-    unit = 255 * (processor.rescale_factor if processor.do_rescale else 1)
-    height, width = _Processor(processor)(np.zeros((64, 64), np.uint8)).inputs.shape[1:3]
-    network = WrappedNetwork(
-        module, (mean / unit).tolist(), (std / unit).tolist(), (height, width), device
-    )
+    network = WrappedNetwork(module, processor.mean, processor.std, processor.size, device)
+    if getattr(module.config, "problem_type", None) == "multi_label_classification":
+        network.form = network.form._replace(separate=True)
     names = module.config.id2label
-    labels = tuple(str(names[index]) for index in range(len(names)))
-    return Model(labels, {"zero": network}, preparations={"auto": _Processor(processor)}, name=name)
+    labels = [str(names[index]) for index in range(len(names))]
+    return Model(
+        (*([f"not {labels[0]}"] if len(labels) == 1 else []), *labels),
+        {"zero": network},
+        preparations={"auto": processor},
+        name=name,
+        revision=None if folder == name else Path(folder).name,
+    )

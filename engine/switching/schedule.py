@@ -12,6 +12,7 @@ import numpy as np
 
 from engine.common.arrays import Floats, Ints
 from engine.measuring.readings import Readings
+from engine.noise.kinds import UNKNOWN
 from engine.switching.methods import Method
 from engine.switching.model import ANY_KIND, Model
 from engine.switching.tables import Depth
@@ -35,6 +36,8 @@ class Pieces(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Schedule:
+    """A method's pieces, and the indexes that find a reading's piece."""
+
     pieces: Pieces
     columns: dict[str, slice]  # by layer
     # Each kind's row of `stretch_at`. A kind that the method knows nothing of takes row 0.
@@ -57,8 +60,15 @@ _SCHEDULES: WeakKeyDictionary[Model, dict[object, Schedule]] = WeakKeyDictionary
 
 
 def schedule_of(model: Model, method: Method) -> Schedule:
-    """The method's schedule, without its edits and self-calibration. It is made only once."""
-    key = method.sets, method.biases, method.layers, method.reversal, method.extrapolate
+    """The method's schedule, without its edits and anchors. It is made only once."""
+    key = (
+        method.sets,
+        method.biases,
+        method.layers,
+        method.reversal,
+        method.extrapolate,
+        method.calibrate,
+    )
     known = _SCHEDULES.setdefault(model, {})
     if key not in known:
         known[key] = _schedule(model, method)
@@ -71,6 +81,8 @@ def _schedule(model: Model, method: Method) -> Schedule:
     named = set(model.plans.get(method.sets, ())).union(
         *(model.tables_of(name).kinds for name in sets)
     )
+    if not method.calibrate and model.can_calibrate(method.sets):
+        named.discard(UNKNOWN)  # its rows are self-calibration's
     kinds = [ANY_KIND, *sorted(named - {ANY_KIND})]
     steps = [model.plan(method.sets, kind).points for kind in kinds] + [
         model.tables_of(name).polarity(kind, layers).points for name in sets for kind in kinds

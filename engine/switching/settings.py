@@ -1,5 +1,6 @@
 """From noise readings to settings, and from settings to answers."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ from engine.common.arrays import Floats, Images, Ints
 from engine.measuring.calibration import match_anchors
 from engine.measuring.readings import NO_ANCHOR, Readings
 from engine.networks.filters import DENOISERS
+from engine.networks.network import Network
 from engine.switching.methods import Method
 from engine.switching.model import Model
 from engine.switching.schedule import schedule_of
@@ -25,6 +27,7 @@ class Settings(NamedTuple):
 
 
 def choose(model: Model, method: Method, readings: Readings) -> Settings:
+    """The setting that a method takes for each reading."""
     anchor = readings.anchor if method.calibrate else np.full(len(readings), NO_ANCHOR)
     calibrator = model.calibrator if set(anchor.tolist()) - {NO_ANCHOR} else None
     if calibrator:
@@ -56,12 +59,14 @@ def restore(model: Model, method: Method, images: Images) -> Images:
     return (DENOISERS | model.denoisers)[method.denoiser](images) if method.denoiser else images
 
 
-def apply(model: Model, settings: Settings, images: Images) -> Floats:
-    """Class probabilities for each image under its own setting."""
+def apply(
+    model: Model, settings: Settings, images: Images, sets: Mapping[str, Network] | None = None
+) -> Floats:
+    """Class probabilities for each image under its own setting, from `sets` or the model's."""
     probabilities = np.empty((len(images), len(model.labels)), np.float32)
     for index in np.flatnonzero(np.bincount(settings.parameter_set)):
         rows = np.flatnonzero(settings.parameter_set == index)
         biases = {name: values[rows] for name, values in settings.biases.items()}
-        network = model.sets[model.set_names[index]]
+        network = (sets or model.sets)[model.set_names[index]]
         probabilities[rows] = network.probabilities(images[rows], biases, settings.scale[rows])
     return probabilities

@@ -38,6 +38,7 @@ class Steps(Generic[Value]):
             raise ValueError("switch points must rise, and have one more value than points")
 
     def at(self, level: float) -> Value:
+        """The value at this level."""
         return self.values[bisect_left(self.points, level)]
 
 
@@ -63,11 +64,14 @@ class BiasTable:
         return np.append(ends, np.inf), np.array([below, *between[1:], above])
 
     def cut(self, rows: slice) -> "BiasTable":
+        """The table with only these rows."""
         biases = {name: values[rows] for name, values in self.biases.items()}
         return BiasTable(self.levels[rows], biases, self.gain[rows])
 
 
 class TableKey(NamedTuple):
+    """What one table is for."""
+
     kind: str
     layers: Depth = Depth.ALL_LAYERS
     polarity: int = 1
@@ -92,6 +96,7 @@ class SetTables:
         return None
 
     def polarity(self, kind: str, layers: Depth) -> Steps[int]:
+        """By level, 1 where the first layer is used as it is, and -1 where it is reversed."""
         return self.polarities.get(kind, {}).get(layers, Steps((), (1,)))
 
     @property

@@ -29,6 +29,7 @@ _REVERSING = [name for name, spans in ADAPTIVE_SETS.items() if spans != _UNREVER
 
 
 def ablation_jobs() -> list[PartJob]:
+    """The jobs that make the ablation's own networks."""
     jobs = [PartJob("ablation/calibrator", _calibrator, ("sets/mixed-all", "estimator"))]
     for name, spans in _UNREVERSED.items():
         plain = f"ablation/plain-{name}"
@@ -41,6 +42,8 @@ def ablation_jobs() -> list[PartJob]:
 
 
 def ablation_rows(model: Model) -> dict[str, tuple[Model, Method]]:
+    """By name, each step's model and method."""
+
     def swapped(prefix: str, names: list[str]) -> Model:
         sets, tables = dict(model.sets), dict(model.tables)
         for name in names:

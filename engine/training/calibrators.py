@@ -13,6 +13,7 @@ from torch.nn import functional
 
 from engine.common.arrays import Floats, Images, Ints
 from engine.measuring.calibration import Anchor, Calibrator
+from engine.measuring.estimator import Estimator
 from engine.measuring.features import describe
 from engine.measuring.meter import Meter
 from engine.measuring.readings import NO_ANCHOR
@@ -41,6 +42,7 @@ _GROUP = 64
 
 
 def train_calibrator(model: Model, method: Method, data: Dataset, recipe: Recipe) -> Calibrator:
+    """A calibrator for one of the model's methods."""
     rng = seeded(recipe.seed, "calibrator")
     anchors = tuple(
         Anchor(*noise, polarity, *light_of(corrupt(data.images[:2000], *noise, rng)))
@@ -88,7 +90,7 @@ def _distorted(images: Images, rng: Generator) -> Images:
 
 def _risks(model: Model, method: Method, data: Dataset) -> Floats:
     """For each image, the chance of a wrong answer with no anchor, then with each anchor."""
-    assert model.estimator and model.calibrator
+    assert isinstance(model.estimator, Estimator) and model.calibrator
     readings = Meter(model.estimator, None, window=1).measure(data.images)
     columns = []
     for anchor in range(NO_ANCHOR, len(model.calibrator.anchors)):

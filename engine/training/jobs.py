@@ -17,6 +17,7 @@ STEEPNESSES = (2, 4, 8, 16)
 
 
 def coverage() -> dict[str, dict[str, list[float]]]:
+    """By set and then kind, the levels at which `adaptive` has table rows."""
     return {
         name: {key.kind: levels for key, levels in covered_levels(spans).items()}
         for name, spans in ADAPTIVE_SETS.items()
@@ -47,6 +48,7 @@ def _specialist_plan(run: TrainingRun) -> Part:
 
 
 def model_jobs() -> list[PartJob]:
+    """The job of every part, each listed after those that it needs."""
     specialists = tuple(f"sets/{name}" for name in ("zero", "max", *SPECIALISTS))
     return [
         PartJob("sets/mixed-all", partial(plain_set, EVERY_KIND, len(ADAPTIVE_SETS))),

@@ -90,6 +90,7 @@ class _Rows(NamedTuple):
 def train_jointly(
     data: Dataset, spans: Sequence[Span], recipe: Recipe, device: str
 ) -> tuple[LeNet, dict[TableKey, BiasTable]]:
+    """A parameter set and its tables, trained together in these spans of noise."""
     network = LeNet.random(recipe.seed, device, data.classes)
     levels = covered_levels(spans)
     rows = _starting_rows(network, data.images[:2000], levels, recipe.seed)

@@ -16,6 +16,8 @@ from engine.sources.mnist import Dataset
 
 @dataclass(frozen=True)
 class Recipe:
+    """How long and how fast a network is trained."""
+
     steps: int = 8000
     batch: int = 128
     peak_rate: float = 3e-3
@@ -38,6 +40,8 @@ class Span(NamedTuple):
 
 
 class Batch(NamedTuple):
+    """Training images, with the span and the level of each one's noise."""
+
     noisy: Images
     clean: Images
     labels: Ints
@@ -69,9 +73,10 @@ def batches(data: Dataset, spans: Sequence[Span], size: int, rng: Generator) -> 
 
 
 def cross_entropy(logits: Tensor, labels: Ints) -> Tensor:
+    """The mean loss of some logits, against their labels."""
     return torch.nn.functional.cross_entropy(logits, torch.from_numpy(labels).to(logits.device))
 
 
 def rounded(tensors: dict[str, Tensor]) -> dict[str, Tensor]:
-    """Networks ship as float16, so tuning and scoring use the rounded values."""
+    """The tensors as float16. Networks ship so, and are tuned and scored on the rounded values."""
     return {name: tensor.detach().half() for name, tensor in tensors.items()}

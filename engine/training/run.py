@@ -13,7 +13,7 @@ from engine.training.recipe import Recipe
 
 @dataclass(frozen=True)
 class TrainingRun:
-    """What a job works with. Test data is not among it."""
+    """One run of `train`: its folder, recipe and data. Test data is not among it."""
 
     folder: Path
     training: Dataset
@@ -22,19 +22,22 @@ class TrainingRun:
     device: str
 
     def model(self) -> Model:
+        """As much of the model as has been trained."""
         return load_parts(self.folder, self.device)
 
     def read(self, name: str) -> Part:
+        """A finished part."""
         return read_part(part_path(self.folder, name))
 
     def write(self, name: str, part: Part) -> None:
+        """Stores a part, with the recipe in its record."""
         record = {"recipe": vars(self.recipe)} | part.record
         write_part(part_path(self.folder, name), Part(part.tensors, record))
 
 
 @dataclass(frozen=True)
 class PartJob:
-    """Writes the part `name`, last, so that the file's presence means that the job is done."""
+    """How the part `name` is made. Its file is written last, and so shows that the job is done."""
 
     name: str
     make: Callable[[TrainingRun], Part]

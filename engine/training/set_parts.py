@@ -19,7 +19,7 @@ from engine.switching.model import Model
 from engine.switching.tables import Depth, SetTables, TableKey
 from engine.training import switch_points
 from engine.training.descent import descend, finish
-from engine.training.joint import train_jointly
+from engine.training.joint import train_jointly, trained_tops
 from engine.training.recipe import Batch, Span, batches, rounded
 from engine.training.run import TrainingRun
 from engine.training.sets import PAPER_SETS, train_set
@@ -29,12 +29,14 @@ from engine.training.tuning import TUNING_RATE, tune_table
 def scores(
     run: TrainingRun, model: Model, method: Method, spans: Sequence[Span]
 ) -> dict[str, dict[str, float]]:
+    """A method's validation accuracy at both ends of each span, for a part's record."""
     noises = sorted({Noise(span.kind, end) for span in spans for end in (span.low, span.high)})
     accuracies = switch_points.accuracies(model, method, run.validation, noises)
     return {"validation accuracy": dict(zip(map(str, noises), accuracies.tolist()))}
 
 
 def plain_set(spans: Sequence[Span], budgets: int, run: TrainingRun) -> Part:
+    """A parameter set with no tables, trained for `budgets` times the recipe's steps."""
     recipe = replace(run.recipe, steps=budgets * run.recipe.steps)
     network = train_set(run.training, spans, recipe, run.device)
     record = {"recipe": vars(recipe), "noise": [span._asdict() for span in spans]}
@@ -43,7 +45,7 @@ def plain_set(spans: Sequence[Span], budgets: int, run: TrainingRun) -> Part:
 
 
 def joint_set(name: str, tables_name: str, spans: Sequence[Span], run: TrainingRun) -> Part:
-    """The set and its table rows come from one run. `tables_name` takes the rows."""
+    """A set that is trained together with its tables, which are written as `tables_name`."""
     network, tables = train_jointly(run.training, spans, run.recipe, run.device)
     with_polarities = _with_polarities(network, SetTables(tables), run)
     model = _alone(network, with_polarities)
@@ -55,32 +57,39 @@ def joint_set(name: str, tables_name: str, spans: Sequence[Span], run: TrainingR
 
 
 def paper_tables(name: str, steepness: int, run: TrainingRun) -> Part:
+    """Tables for one of the paper's sets, in the noise that it was trained in. `zero`, which stands
+    for a network that cannot be retrained, gets them for every kind."""
     network = LeNet.of(run.read(f"sets/{name}").tensors, run.device).sharpened(steepness)
     span = PAPER_SETS[name]
-    kind = KINDS[span.kind]
+    kinds = list(trained_tops()) if name == "zero" and steepness == 1 else [span.kind]
     tables = {
         TableKey(kind.name, layers, polarity): tune_table(
             network,
             run.training,
             Noise(kind.name, (span.low + span.high) / 2),
-            kind.levels if steepness == 1 else kind.levels[::2],
+            # Every other row is enough for a side experiment, and for the paper's missing kinds.
+            kind.levels if steepness == 1 and kind.name == span.kind else kind.levels[::2],
             layers,
             polarity,
             run.recipe,
-            keep_home=span.low == span.high and steepness == 1,
+            keep_home=span.low == span.high
+            and steepness == 1
+            and kind.needs_foreground == KINDS[span.kind].needs_foreground,
             rate=TUNING_RATE * steepness,
         )
+        for kind in (KINDS[each] for each in kinds)
         for layers in (Depth.FIRST_LAYER, Depth.ALL_LAYERS)
         for polarity in ((1, -1) if kind.needs_foreground else (1,))
     }
     chosen = _with_polarities(network, SetTables(tables), run)
     part = encode_tables(name, network, chosen)
-    whole_range = [Span(kind.name, 0, kind.top)]
+    whole_range = [Span(kind, 0, KINDS[kind].top) for kind in kinds]
     part.record.update(scores(run, _alone(network, chosen), switched("set"), whole_range))
     return part
 
 
 def denoiser(span: Span, run: TrainingRun) -> Part:
+    """An autoencoder that is trained in this span of noise."""
     recipe = run.recipe
     tensors = random_tensors(autoencoder.SHAPES, recipe.seed)
     network = Autoencoder(tensors, run.device)

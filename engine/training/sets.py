@@ -28,6 +28,7 @@ EVERY_KIND = [Span(kind, 0, top) for kind, top in trained_tops().items()]
 
 
 def train_set(data: Dataset, spans: Sequence[Span], recipe: Recipe, device: str) -> LeNet:
+    """A LeNet that is trained in these spans of noise."""
     network = LeNet.random(recipe.seed, device, data.classes)
 
     def loss(batch: Batch) -> Tensor:

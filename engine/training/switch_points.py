@@ -48,12 +48,14 @@ def best_steps(levels: Sequence[float], curves: Mapping[Value, Floats]) -> Steps
 def choose_between(
     model: Model, options: Mapping[Value, Method], data: Dataset, kind: str, levels: Sequence[float]
 ) -> Steps[Value]:
+    """By level, which of two methods does better in this kind."""
     noises = [Noise(kind, level) for level in levels]
     curves = {key: accuracies(model, method, data, noises) for key, method in options.items()}
     return best_steps(levels, curves)
 
 
 def choose_polarities(model: Model, name: str, data: Dataset, kind: str) -> dict[Depth, Steps[int]]:
+    """For each depth of switching, the levels at which a set is better reversed."""
     depths = {
         Depth.NO_LAYERS: Method(name),
         Depth.FIRST_LAYER: replace(switched(name), layers=Depth.FIRST_LAYER),
@@ -72,7 +74,7 @@ def choose_polarities(model: Model, name: str, data: Dataset, kind: str) -> dict
 
 
 def switch_plan(model: Model, data: Dataset) -> Plan:
-    """The paper has tables for two kinds. In the others it can still pick the better set."""
+    """For each kind, where the paper's method changes from `zero` to `max`."""
     options = {name: switched(name) for name in ("zero", "max")}
     plan = {
         kind: choose_between(model, options, data, kind, KINDS[kind].levels)
@@ -83,6 +85,7 @@ def switch_plan(model: Model, data: Dataset) -> Plan:
 
 
 def specialist_plan() -> Plan:
+    """The plan that takes the set of the nearest tenth of the Gaussian level."""
     levels = KINDS["gaussian"].levels
     names = ("zero", *(f"gaussian-{level}" for level in levels[1:-1]), "max")
     points = tuple(round(level + 0.05, 3) for level in levels[:-1])
@@ -92,7 +95,9 @@ def specialist_plan() -> Plan:
 def shared_plan(
     model: Model, coverage: Mapping[str, Mapping[str, Sequence[float]]], data: Dataset
 ) -> Plan:
-    """For sets that divide the kinds among them. `coverage` is by set, then kind: its levels."""
+    """The plan for sets that divide the kinds among them.
+
+    `coverage` is by set, then kind: its levels."""
     plan = {ANY_KIND: Steps((), (next(iter(coverage)),))}
     for kind in trained_tops():
         levels = {name: kinds[kind] for name, kinds in coverage.items() if kind in kinds}

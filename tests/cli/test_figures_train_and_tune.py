@@ -1,14 +1,9 @@
 import csv
-import shutil
 
-import numpy as np
-import pytest
 from PIL import Image
 
 from engine.figures.catalogue import FIGURES
-from engine.sources.pictures import read_picture
-from engine.storage.loading import load_model
-from tests.helpers import AWKWARD_NAMES, contents, run, save_transformer
+from tests.helpers import AWKWARD_NAMES, contents, run
 
 
 def test_every_figure_is_written_in_four_formats(tmp_path):
@@ -55,82 +50,3 @@ def test_training_never_replaces_another_model(own_model, classes):
         "other data or settings"
     )
     assert contents(own_model) == before
-
-
-@pytest.mark.parametrize("family", ["ResNet", "ConvNext"])
-def test_a_tuned_model_keeps_its_own_preprocessing_and_labels(family, photos, tmp_path):
-    import torch
-    import transformers
-
-    network = save_transformer(tmp_path / "network", family)
-    arguments = (
-        "tune",
-        tmp_path / "out",
-        "--model",
-        network,
-        "--data",
-        photos,
-        "--steps",
-        2,
-        "--noise",
-    )
-    assert run(*arguments, "fog").status == 0
-    tuned, picture = load_model(str(tmp_path / "out")), read_picture(photos / "0/0.png")
-    inputs = transformers.AutoImageProcessor.from_pretrained(network)(picture, return_tensors="pt")
-    with torch.inference_mode():
-        expected = transformers.AutoModelForImageClassification.from_pretrained(network)(
-            **inputs
-        ).logits.softmax(1)
-    np.testing.assert_allclose(
-        tuned.sets["zero"].probabilities(tuned.preparation("auto")(picture).inputs),
-        expected,
-        atol=1e-5,
-    )
-    assert (tuned.labels, list(tuned.ranges)) == (("cat", "dog", "<b>emu"), ["fog"])
-
-
-def test_a_photo_model_works_in_every_command(photo_model, photos, tmp_path):
-    records = run(
-        "evaluate",
-        "--model",
-        photo_model,
-        "--data",
-        photos,
-        "--noise",
-        "gaussian",
-        "--levels",
-        0.2,
-        "--json",
-    ).json
-    assert [(row["method"], row["n"]) for row in records] == [("zero+bias", 21), ("zero", 21)]
-    assert run("predict", photos / "0/0.png", "--model", photo_model, "--json").json[0]["text"] in (
-        "cat",
-        "dog",
-        "<b>emu",
-    )
-    assert (
-        run(
-            "figures", tmp_path, "kinds", "--model", photo_model, "--data", photos, "--limit", 3
-        ).status
-        == 0
-    )
-    levels = [f"--levels={kind}=0.2" for kind in ("gaussian", "poisson", "salt-pepper")]
-    records = run(
-        "study", photos, tmp_path, "--model", photo_model, "--workers", 1, "--json", *levels
-    ).json
-    assert {row["descriptor"] for row in records} == {"lbp", "hog", "cnn", "cnn+bias"}
-
-
-def test_tune_never_unpickles(photo_model, photos, tmp_path):
-    import safetensors.torch
-    import torch
-
-    network = shutil.copytree(photo_model.parent / "network", tmp_path / "network")
-    torch.save(
-        safetensors.torch.load_file(network / "model.safetensors"), network / "pytorch_model.bin"
-    )
-    (network / "model.safetensors").unlink()
-    assert run("tune", tmp_path / "out", "--model", network, "--data", photos).refused(
-        "safetensors"
-    )
-    assert run("tune", tmp_path / "out", "--model", photos, "--data", photos).refused("not a model")

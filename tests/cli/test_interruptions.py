@@ -47,9 +47,9 @@ def test_training_resumes_to_the_same_model(own_model, classes, tmp_path, how):
 def test_tuning_is_not_taken_for_whole_and_resumes(photo_model, photos, tmp_path, monkeypatch, how):
     arguments = ["tune", tmp_path, "--model", photo_model.parent / "network", "--data", photos]
     arguments += ["--noise", "gaussian", "--steps", 3]
-    stop_partway(how, (tmp_path / "tables/zero.safetensors").exists, *arguments)
+    stop_partway(how, (tmp_path / "fronts/adaptive.safetensors").exists, *arguments)
     assert run("predict", photos, "--model", tmp_path).refused("unfinished")
-    monkeypatch.setattr("engine.training.tune_run.tune_rows", pytest.fail)
+    monkeypatch.setattr("engine.training.frozen.tuning.Front", None)  # the front is done
     assert run(*arguments).status == 0
     assert contents(tmp_path) == contents(photo_model)
 

@@ -1,0 +1,116 @@
+"""The front: a small restoring network whose weights serve all noise, and whose biases switch."""
+
+from collections.abc import Mapping
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+from typing_extensions import override
+
+from engine.networks.tensors import filled, random_tensors, weight_shapes
+
+# Four switched numbers that are no neuron's: how much of each step a picture gets. All are 0 for a
+# clean picture, which then passes untouched.
+MIX = "mix"
+EVEN_LIGHT, STRETCH, RESTORE, CALIBRATE = range(4)
+# The mean and the deviation of a usual photo's pixels.
+_MEAN, _CONTRAST = 0.45, 0.22
+# The convolutions halve a picture three times.
+_STRIDE = 8
+# Each layer's inputs, outputs, kernel side and stride, in the order of a picture's way.
+_LAYERS = {
+    "fine": (12, 32, 3, 1),
+    "middle1": (32, 48, 3, 2),
+    "middle2": (48, 48, 3, 1),
+    "coarse1": (48, 64, 3, 2),
+    "coarse2": (64, 64, 3, 1),
+    "coarse3": (64, 64, 3, 1),
+    "to_middle": (64, 48, 1, 1),
+    "middle3": (48, 48, 3, 1),
+    "middle4": (48, 48, 3, 1),
+    "to_fine": (48, 32, 1, 1),
+    "pixels": (32, 12, 3, 1),
+}
+
+
+class Front(nn.Module):
+    """Evens out the light, stretches the contrast, and adds a U-Net's correction."""
+
+    def __init__(self) -> None:
+        """The layers have no values yet: use `of` or `random`."""
+        super().__init__()
+        for name, (inputs, outputs, side, stride) in _LAYERS.items():
+            self.add_module(
+                name, nn.Conv2d(inputs, outputs, side, stride, side // 2, device="meta")
+            )
+
+    @classmethod
+    def of(cls, tensors: Mapping[str, Tensor], device: torch.device | str = "cpu") -> "Front":
+        """The front with these weights."""
+        return filled(cls(), tensors, device)
+
+    @classmethod
+    def random(cls, seed: int, device: torch.device | str = "cpu") -> "Front":
+        """An untrained front, which changes a picture only a little."""
+        tensors = random_tensors(weight_shapes(cls()), seed)
+        gains = {name: 0.1 if name.startswith("pixels") else 1.7 for name in tensors}
+        return cls.of({name: gains[name] * each for name, each in tensors.items()}, device)
+
+    @property
+    def biases(self) -> dict[str, Tensor]:
+        """By layer, the front's own values of all that can switch."""
+        own = {name: self.get_parameter(f"{name}.bias") for name in _LAYERS}
+        return own | {MIX: own["fine"].new_zeros(4)}
+
+    @override
+    def forward(
+        self,
+        pixels: Tensor,
+        biases: Mapping[str, Tensor],
+        responses: dict[str, Tensor] | None = None,
+    ) -> Tensor:
+        """The restored pixels. Each of `biases` is one row, or one for each picture. `responses`
+        gets what each layer's thresholds are tested against."""
+        mix = biases[MIX].view(-1, 4, 1, 1, 1).unbind(1)
+        pixels = pixels + mix[EVEN_LIGHT] * (_MEAN - _light(pixels))
+        contrast, mean = torch.std_mean(pixels, (1, 2, 3), keepdim=True)
+        stretched = _MEAN + (pixels - mean) * (_CONTRAST / (contrast + 0.003))
+        pixels = pixels + mix[STRETCH] * (stretched - pixels)
+        return pixels + mix[RESTORE] * self._correction(pixels, biases, responses)
+
+    def _correction(
+        self, pixels: Tensor, biases: Mapping[str, Tensor], responses: dict[str, Tensor] | None
+    ) -> Tensor:
+        def layer(name: str, maps: Tensor) -> Tensor:
+            convolution: nn.Conv2d = getattr(self, name)
+            found = functional.conv2d(
+                maps, convolution.weight, None, convolution.stride, convolution.padding
+            )
+            if responses is not None:
+                responses[name] = found
+            return found + biases[name][..., None, None].to(found.dtype)
+
+        def doubled(maps: Tensor) -> Tensor:
+            return functional.interpolate(maps, scale_factor=2)
+
+        _, channels, height, width = pixels.shape
+        margins = 0, -width % _STRIDE, 0, -height % _STRIDE
+        colour = functional.pad(pixels.expand(-1, 3, -1, -1), margins, "replicate")
+        maps = functional.pixel_unshuffle((colour - _MEAN) / _CONTRAST, 2)
+        fine = layer("fine", maps.contiguous(memory_format=torch.channels_last)).relu()
+        middle = layer("middle2", layer("middle1", fine).relu()).relu()
+        coarse = layer("coarse1", middle).relu()
+        coarse = coarse + layer("coarse3", layer("coarse2", coarse).relu())
+        middle = middle + doubled(layer("to_middle", coarse.relu()))
+        middle = middle + layer("middle4", layer("middle3", middle).relu())
+        fine = fine + doubled(layer("to_fine", middle.relu()))
+        change = functional.pixel_shuffle(layer("pixels", fine), 2)[..., :height, :width].float()
+        return _CONTRAST * (change if channels == 3 else change.mean(1, keepdim=True))
+
+
+def _light(pixels: Tensor) -> Tensor:
+    """The brightness around each pixel, over about 40 pixels."""
+    grey = functional.avg_pool2d(pixels, _STRIDE, ceil_mode=True).mean(1, keepdim=True)
+    for _ in range(3):
+        grey = functional.avg_pool2d(functional.pad(grey, (1, 1, 1, 1), "replicate"), 3, 1)
+    return functional.interpolate(grey, pixels.shape[2:], mode="bilinear")

@@ -1,0 +1,74 @@
+"""A small CNN that reads the kind and level of a photo's noise."""
+
+from collections.abc import Mapping
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+from typing_extensions import override
+
+from engine.networks.tensors import filled, random_tensors, weight_shapes
+
+_WIDTHS = 32, 32, 48, 48
+_SUMS = 2 * sum(_WIDTHS) + 4
+_HIDDEN = 128
+
+
+class NoiseReader(nn.Module):
+    """It averages each layer's maps over the picture, so it takes pictures of any size."""
+
+    def __init__(self, kinds: int) -> None:
+        """The layers have no values yet: use `of` or `random`."""
+        super().__init__()
+        self.convolutions = nn.ModuleList(
+            nn.Conv2d(inputs, outputs, 3, 2, 1, device="meta")
+            for inputs, outputs in zip((12, *_WIDTHS), _WIDTHS)
+        )
+        self.norms = nn.ModuleList(
+            nn.BatchNorm2d(width, eps=1e-3, momentum=0.02) for width in _WIDTHS
+        )
+        self.sums_norm = nn.BatchNorm1d(_SUMS, eps=1e-3, momentum=0.02)
+        self.hidden = nn.Linear(_SUMS, _HIDDEN, device="meta")
+        self.clean = nn.Linear(_HIDDEN, 1, device="meta")
+        self.scores = nn.Linear(_HIDDEN, kinds, device="meta")
+        self.shares = nn.Linear(_HIDDEN, kinds, device="meta")
+
+    @classmethod
+    def of(cls, tensors: Mapping[str, Tensor]) -> "NoiseReader":
+        """The network with these weights."""
+        return filled(cls(len(tensors["scores.bias"])), tensors)
+
+    @classmethod
+    def random(cls, kinds: int, seed: int) -> "NoiseReader":
+        """An untrained network."""
+        network = cls(kinds)
+        return cls.of(network.state_dict() | random_tensors(weight_shapes(network), seed))
+
+    @override
+    def forward(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
+        """A score for each kind and last for "clean"; and each kind's level, as a share of its
+        range."""
+        contrast, mean = torch.std_mean(pixels, (1, 2, 3), keepdim=True)
+        # Stretched, so that fog hides nothing else. The sums tell what that took away.
+        maps = ((pixels - mean) / (contrast + 0.01)).expand(-1, 3, -1, -1)
+        clipped = (((pixels - end).abs() < 0.02).float().mean((1, 2, 3)) for end in (0, 1))
+        sums = [
+            torch.stack(
+                [
+                    4 * mean.flatten() - 2,
+                    (contrast.flatten() + 0.01).log() + 1.6,
+                    *(4 * each for each in clipped),
+                ],
+                1,
+            )
+        ]
+        height, width = (side - side % 2 for side in pixels.shape[2:])
+        maps = functional.pixel_unshuffle(maps[..., :height, :width], 2)
+        maps = maps.contiguous(memory_format=torch.channels_last)
+        for convolution, norm in zip(self.convolutions, self.norms):
+            maps = norm(convolution(maps)).relu()
+            average = maps.mean((2, 3)).float()
+            sums += [average, (average + 0.002).log() / 2 + 1]
+        with torch.autocast("cpu", enabled=False):
+            hidden = functional.gelu(self.hidden(self.sums_norm(torch.cat(sums, 1))))
+            return torch.cat([self.scores(hidden), self.clean(hidden)], 1), self.shares(hidden)

@@ -1,0 +1,75 @@
+"""Trains a frozen network's estimator, on the same noise as its tables."""
+
+from collections import deque
+from collections.abc import Iterator
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from engine.common.progress import Progress
+from engine.measuring.photo_estimator import PhotoEstimator
+from engine.networks.noise_reader import NoiseReader
+from engine.networks.tensors import as_input
+from engine.training.descent import descend
+from engine.training.frozen.fitting import half_precision
+from engine.training.frozen.lessons import Lesson, Lessons
+from engine.training.recipe import rounded
+
+_BATCH = 24
+_CLEAN_SHARE = 0.2
+# Drawing the noise takes longer than learning from it, so each batch is used this many times.
+_USES = 3
+_KEPT_BATCHES = 30
+
+
+def train_photo_estimator(
+    lessons: Lessons, start: PhotoEstimator | None, steps: int, seed: int, progress: Progress
+) -> PhotoEstimator:
+    """An estimator of the lessons' kinds. It goes on from what `start` knows, if there is one."""
+    kinds = tuple(lessons.tops)
+    network = _starting_network(kinds, start, seed).train()
+
+    def loss(lesson: Lesson) -> Tensor:
+        kind, share = torch.from_numpy(lesson.kind), torch.from_numpy(lesson.share)
+        with half_precision(torch.device("cpu")):
+            scores, shares = network(as_input(lesson.noisy))
+        error = shares.gather(1, kind[:, None])[:, 0] - share
+        # Readings are clamped, so overshooting the top costs nothing.
+        counted = (share > 0) & ~((share == 1) & (error > 0))
+        wanted = torch.where(share > 0, kind, len(kinds))
+        return functional.cross_entropy(scores, wanted) + 3 * (error.abs() * counted).mean()
+
+    progress.begin("Training the estimator", steps)
+    batches = _reused(lessons.batches(_BATCH, _CLEAN_SHARE, heavy=False), seed)
+    for _ in descend(network.parameters(), loss, batches, steps, 1e-3 if start else 5e-3, 0.02):
+        progress.advance()
+    finished = NoiseReader.of(rounded(network.state_dict()))
+    return PhotoEstimator(finished, kinds, tuple(lessons.tops.values()))
+
+
+def _starting_network(
+    kinds: tuple[str, ...], start: PhotoEstimator | None, seed: int
+) -> NoiseReader:
+    tensors = NoiseReader.random(len(kinds), seed).state_dict()
+    for name, known in (start.network.state_dict() if start else {}).items():
+        if start and name.startswith(("scores", "shares")):
+            for kind in set(kinds) & set(start.kinds):
+                tensors[name][kinds.index(kind)] = known[start.kinds.index(kind)]
+        else:
+            tensors[name] = known
+    return NoiseReader.of(tensors)
+
+
+def _reused(batches: Iterator[Lesson], seed: int) -> Iterator[Lesson]:
+    """Each new batch, followed by a few recent ones, flipped."""
+    rng, recent = np.random.default_rng(seed), deque[Lesson](maxlen=_KEPT_BATCHES)
+    for lesson in batches:
+        recent.append(lesson._replace(clean=lesson.clean[:0].copy()))
+        yield lesson
+        for index in rng.integers(len(recent), size=_USES - 1):
+            down, across = rng.choice([1, -1], 2)
+            yield recent[index]._replace(
+                noisy=np.ascontiguousarray(recent[index].noisy[:, ::down, ::across])
+            )

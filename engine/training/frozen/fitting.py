@@ -1,0 +1,150 @@
+"""Learns the biases, and any front, that make noisy pictures look clean to a classifier."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager
+from functools import partial
+
+import numpy as np
+import torch
+from numpy.random import Generator
+from torch import Tensor
+from torch.nn import functional
+
+from engine.networks.front import CALIBRATE, MIX, RESTORE, Front
+from engine.networks.fronted import FRONT, FrontedNetwork
+from engine.networks.network import Network
+from engine.networks.self_calibration import SelfCalibration
+from engine.networks.tensors import as_input
+from engine.networks.wrapped import WrappedNetwork
+from engine.training.descent import descend_at_rates
+from engine.training.frozen.lessons import Lesson, Lessons, cropped
+from engine.training.frozen.rows import Rows
+
+BATCH = 12
+# Crops are quicker, but their deep maps are mostly border. So training ends on larger ones.
+_CROPS = 128, 176
+_PATCH = 64
+# Softened answers also say which wrong classes are near, which few pictures need badly.
+_TEMPERATURE = 2
+_COMPARED_LAYERS = 5
+# The answers' weight beside the maps', without and with a front. Biases alone cannot mend the maps.
+_ANSWER_WEIGHTS = 1.0, 0.1
+# Training reads the table at a slightly wrong level, as a measured one would be.
+_LEVEL_JITTER = 0.05
+_ROW_RATE, _CALIBRATION_RATE = 0.008, 0.03
+
+
+def half_precision(device: torch.device) -> AbstractContextManager[object]:
+    """Where the processor has bfloat16, that halves the time, and gradients tolerate it."""
+    native = device.type == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16", False)
+    return torch.autocast("cpu", torch.bfloat16, enabled=native)
+
+
+class Fitting:
+    """One parameter set being learned. The classifier's weights never change."""
+
+    def __init__(
+        self,
+        classifier: WrappedNetwork,
+        front: Front | None,
+        lessons: Lessons,
+        switching: bool,
+        rng: Generator,
+    ) -> None:
+        """Without `switching`, one setting is learned for all noise and for clean pictures."""
+        self._classifier, self._lessons, self._rng = classifier, lessons, rng
+        self._clean_share = 0 if switching else 0.1
+        layers = classifier.neuron_layers
+        with torch.no_grad():
+            sample = as_input(np.stack([lessons.view() for _ in range(BATCH)]), classifier.device)
+            outputs = classifier.outputs(layers, partial(classifier, sample))[0]
+        spreads = {name: each.transpose(0, 1).flatten(1).std(1) for name, each in outputs.items()}
+        units = {name: each + 0.2 * each.mean() + 1e-4 for name, each in spreads.items()}
+        self._spreads = {name: each.square().mean() + 1e-8 for name, each in spreads.items()}
+        places = np.linspace(0.4, 1, _COMPARED_LAYERS) * (len(layers) - 1)
+        self._compared = [layers[place] for place in sorted(set(places.round().astype(int)))]
+
+        self.network: Network = classifier
+        self._weights: list[Tensor] = []
+        self._shares: list[Tensor] = []
+        if front:
+            calibration = (
+                SelfCalibration.measured(outputs, classifier)
+                if switching
+                else SelfCalibration({}, classifier)
+            )
+            self.network = FrontedNetwork(front, classifier, calibration)
+            self._weights, self._shares = (
+                list(front.parameters()),
+                list(calibration.tensors.values()),
+            )
+            units |= {
+                FRONT + name: torch.full_like(bias, 0.3) for name, bias in front.biases.items()
+            }
+            units[FRONT + MIX][[RESTORE, CALIBRATE]] = 0
+        self.rows = Rows(lessons.tops, units, switching)
+        if front:
+            self.rows.given[FRONT + MIX][:, int(switching) :, RESTORE] = 1
+            self.rows.given[FRONT + MIX][-1, 1:, CALIBRATE] = float(switching)
+
+    def on_pixels(self, steps: int) -> Iterator[int]:
+        """Teaches a new front alone to give back the clean pixels, which is cheap."""
+        network = self.network
+        assert isinstance(network, FrontedNetwork)
+
+        def loss(lesson: Lesson) -> Tensor:
+            biases = {name.removeprefix(FRONT): rows for name, rows in self._biases(lesson).items()}
+            with half_precision(network.device):
+                restored = network.front(as_input(lesson.noisy, network.device), biases)
+            return functional.l1_loss(restored, as_input(lesson.clean, network.device))
+
+        def patches() -> Iterator[Lesson]:
+            for lesson in self._lessons.batches(2 * BATCH, self._clean_share):
+                yield from (cropped(lesson, _PATCH, self._rng) for _ in range(4))
+
+        rows = [each for name, each in self.rows.learned.items() if name.startswith(FRONT)]
+        return descend_at_rates([(self._weights, 2e-3), (rows, _ROW_RATE)], loss, patches(), steps)
+
+    def on_features(self, steps: int, front_rate: float) -> Iterator[int]:
+        """Teaches everything together to give the classifier's clean maps and answers."""
+        crops = [side for side in _CROPS if side < min(self._classifier.size)]
+        crops = crops if all(self._classifier.takes_size(side, side) for side in crops) else []
+
+        def lessons() -> Iterator[Lesson]:
+            for step, lesson in enumerate(self._lessons.batches(BATCH, self._clean_share)):
+                late = step > 0.75 * steps
+                yield cropped(lesson, crops[-late], self._rng) if crops else lesson
+
+        groups = [
+            (self._weights, front_rate),
+            (self._shares, _CALIBRATION_RATE),
+            (list(self.rows.learned.values()), _ROW_RATE),
+        ]
+        return descend_at_rates([each for each in groups if each[0]], self._loss, lessons(), steps)
+
+    def _biases(self, lesson: Lesson) -> dict[str, Tensor]:
+        share = (lesson.share * self._rng.normal(1, _LEVEL_JITTER, len(lesson.share))).clip(0, 1)
+        network = self.network
+        own: Mapping[str, Tensor] = (
+            network.own_biases
+            if isinstance(network, FrontedNetwork)
+            else {name: network.placed(bias) for name, bias in network.biases.items()}
+        )
+        return {
+            name: own[name] + rows for name, rows in self.rows.offsets(lesson.kind, share).items()
+        }
+
+    def _loss(self, lesson: Lesson) -> Tensor:
+        classifier, biases = self._classifier, self._biases(lesson)
+        clean, noisy = (as_input(each, classifier.device) for each in (lesson.clean, lesson.noisy))
+        with half_precision(classifier.device):
+            with torch.no_grad():
+                wanted, answers = classifier.outputs(self._compared, partial(classifier, clean))
+            found, logits = classifier.outputs(self._compared, partial(self.network, noisy, biases))
+        errors = [
+            (found[name] - wanted[name]).float().square().mean() / self._spreads[name]
+            for name in self._compared
+        ]
+        ours, theirs = ((each / _TEMPERATURE).log_softmax(1) for each in (logits, answers))
+        divergence = functional.kl_div(ours, theirs, reduction="batchmean", log_target=True)
+        return torch.stack(errors).mean() + _ANSWER_WEIGHTS[bool(self._weights)] * divergence
