@@ -10,6 +10,7 @@ from torch.nn import functional
 from typing_extensions import override
 
 from engine.common.arrays import Floats, Images
+from engine.networks.fast_lenet import FastLeNet, FastRescorer
 from engine.networks.network import Abilities, Network, Rescorer
 from engine.networks.tensors import as_input, filled, random_tensors, weight_shapes
 
@@ -37,7 +38,8 @@ def fire(responses: Tensor, bias: Tensor) -> Tensor:
 
 
 class LeNet(Network):
-    """Two blocks of convolution, pooling, bias and tanh, and then two dense layers."""
+    """Two blocks of convolution, pooling, bias and tanh, and then two dense layers. On a CPU,
+    `probabilities` takes the faster way of `fast_lenet` to the same answers."""
 
     architecture = "lenet"
     abilities = Abilities(reversible=True, quick=True, trainable=True)
@@ -64,6 +66,8 @@ class LeNet(Network):
     def forward(
         self, pixels: Tensor, biases: Mapping[str, Tensor] = {}, scale: Tensor | None = None
     ) -> Tensor:
+        if self.conv2.weight.requires_grad:  # training will change what the fast pass has copied
+            vars(self).pop("_fast", None)
         # Scaling the input equals scaling the first layer's responses before they are pooled.
         maps = pixels if scale is None else pixels * scale.view(-1, 1, 1, 1)
         for layer in SWITCHED_LAYERS:
@@ -111,8 +115,35 @@ class LeNet(Network):
         return torch.cat(parts).numpy(force=True)
 
     @override
+    def probabilities(
+        self, images: Images, biases: Mapping[str, Floats] = {}, scale: Floats | None = None
+    ) -> Floats:
+        if not self._runs_fast(images):
+            return super().probabilities(images, biases, scale)
+        return self._fast.probabilities(images, *self._for_each(images, biases, scale))
+
+    @override
     def rescorer(self, images: Images, biases: Mapping[str, Floats], scale: Floats) -> Rescorer:
-        return _CachedLeNet(self, images, biases, scale)
+        if not self._runs_fast(images):
+            return super().rescorer(images, biases, scale)
+        return FastRescorer(self._fast, images, *self._for_each(images, biases, scale))
+
+    def _runs_fast(self, images: Images) -> bool:
+        return len(images) > 0 and self.conv2.weight.is_cpu
+
+    @cached_property
+    def _fast(self) -> FastLeNet:
+        return FastLeNet({name: each.numpy(force=True) for name, each in self.tensors.items()})
+
+    def _for_each(
+        self, images: Images, biases: Mapping[str, Floats], scale: Floats | None
+    ) -> tuple[Floats, Floats, Floats]:
+        """Both layers' biases and the scale, with a row for each image."""
+        first, second = (
+            np.broadcast_to(biases.get(layer, own), (len(images), len(own)))
+            for layer, own in self.biases.items()
+        )
+        return first, second, np.ones(len(images), np.float32) if scale is None else scale
 
     def sharpened(self, steepness: float) -> "LeNet":
         """The same network with tanh(steepness * x) as the activation of both convolutions."""
@@ -121,46 +152,3 @@ class LeNet(Network):
             for name, tensor in self.tensors.items()
         }
         return LeNet.of(tensors, self.device)
-
-
-class _CachedLeNet:
-    """Answers fixed images again after an edit. The second convolution is a sum over first-layer
-    maps, so when one threshold moves, only one map's change is convolved: a twentieth of the work.
-    """
-
-    def __init__(
-        self, network: LeNet, images: Images, biases: Mapping[str, Floats], scale: Floats
-    ) -> None:
-        self._network = network
-        self._biases = {name: network.placed(rows) for name, rows in biases.items()}
-        self._responses = network.placed(network.responses("conv1", images, {}, scale))
-        self._cached_for = np.full(len(network.biases["conv1"]), np.nan, np.float32)
-
-    @torch.inference_mode()
-    def __call__(self, offsets: Mapping[str, Floats]) -> Floats:
-        network, filters = self._network, self._network.conv2.weight
-        first, second = (
-            offsets.get(name, np.zeros_like(own)) for name, own in network.biases.items()
-        )
-        first_biases = self._biases["conv1"] + network.placed(first)
-        moved = np.flatnonzero(first != self._cached_for)
-        if len(moved) > 1:
-            maps = fire(self._responses, first_biases)
-            self._sums, self._maps = functional.conv2d(maps, filters), maps.contiguous()
-            self._cached_for, moved = first.copy(), moved[:0]
-
-        second_biases = self._biases["conv2"] + network.placed(second)
-        logits = []
-        for start in range(0, len(self._sums), CHUNK):
-            rows = slice(start, start + CHUNK)
-            sums = self._sums[rows]
-            for neuron in moved:
-                one = slice(neuron, neuron + 1)
-                change = (
-                    fire(self._responses[rows, one], first_biases[rows, one])
-                    - self._maps[rows, one]
-                )
-                change = change.contiguous(memory_format=torch.channels_last)
-                sums = functional.conv2d(change, filters[:, one]).add_(sums)
-            logits.append(network.classify(fire(pool(sums), second_biases[rows])))
-        return torch.cat(logits).softmax(1).numpy(force=True)
