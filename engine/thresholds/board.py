@@ -11,6 +11,9 @@ from engine.common.arrays import Floats, Ints
 from engine.switching.methods import offsets_of
 from engine.thresholds.edits import Edits, with_set
 
+# The stops of the blend slider, from clean (0) through tuned (1).
+BLENDS = tuple(step / 20 for step in range(41))
+
 
 class Layer(NamedTuple):
     """One layer of neurons."""

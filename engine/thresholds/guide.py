@@ -2,19 +2,22 @@
 
 from engine.thresholds.board import Board
 from engine.thresholds.edits import Edits
+from engine.thresholds.snapshot import Focus
 
 RULE = (
     "A neuron fires where its response passes its threshold. Noise shifts the responses, so the "
     "best thresholds shift too."
 )
+TRY_REVERSAL = "Take the two steps on the right, and watch the score. Undo takes each back."
 
 
-def next_step(board: Board, edits: Edits, picture_chosen: bool) -> str:
+def next_step(board: Board, edits: Edits, focus: Focus) -> str:
     """One thing to try, by how far the user has come."""
     share, blended = board.blend_of(edits)
     if any(edit.parameter_set == board.set_name for edit in edits):
-        if not picture_chosen:
-            return "Click a mended or a broken picture to see why its answer changed."
+        if focus.picture is None:
+            where = "Click" if focus.page == "why" else "Under Why?, click"
+            return f"{where} a mended or a broken picture to see why its answer changed."
         if board.can_blend and not blended:
             return "Now drag Blend, which moves every threshold at once. Undo takes a move back."
         return "Undo takes a move back. Next, try Reversal or another page on the right."

@@ -12,7 +12,7 @@ from engine.scenes.scene import Scene
 from engine.scoring.score import Score
 from engine.switching.methods import PRESETS, colour_of, plain_name
 from engine.thresholds import colours, guide, panels
-from engine.thresholds.board import Neuron
+from engine.thresholds.board import BLENDS, Neuron
 from engine.thresholds.changes import Case, Changes, case_of
 from engine.thresholds.edits import Edits
 from engine.thresholds.hypotheses import Hypotheses, hypotheses
@@ -40,7 +40,8 @@ class Inspection:
         changes = Changes(sample.data.labels, sample.unedited.probabilities.argmax(1), answers)
         picture = focus.picture
         if picture is None or picture >= len(answers):
-            picture = int(changes.by_interest[0])
+            # The reversal page keeps one picture through both of its steps.
+            picture = 0 if focus.page == "reversal" else int(changes.by_interest[0])
         marks = panels.marks_of(board, neuron, found.theory if focus.page == "paper" else np.nan)
 
         detail: Case | BothWays | Pictures | Mistakes | PaperTerms | None = None
@@ -71,7 +72,9 @@ class Inspection:
             edits=edits,
             status=describe_setting(model, scene, sample.measured, sample.settings, 0),
             note=note or guide.RULE,
-            next_step=guide.next_step(board, edits, focus.picture is not None),
+            next_step=guide.TRY_REVERSAL
+            if isinstance(detail, BothWays)
+            else guide.next_step(board, edits, focus),
             readings=[now, *others],
             scored_on=sample.samples.description,
             can_tune=len(sample.samples.practice) > 0,
@@ -101,6 +104,18 @@ class Inspection:
                 score = self.sample.score(self.board.moved(edits, neuron, place))
                 tried[place] = 100 * score.accuracy
                 yield place
+
+    def prepare_blends(self, scene: Scene) -> Iterator[float]:
+        """Answers the sample at each stop of the blend slider, and yields each stop once it is
+        done. A blend moves every threshold, which takes twice as long as moving one."""
+        edits, neuron, found, _ = self._neuron(scene)
+        worked = False
+        for share in BLENDS if self.board.can_blend and self.sample.network.abilities.quick else ():
+            if self.sample.prepare(self.board.blended(edits, share)):
+                worked = True
+                yield share
+        if worked:  # brings the network's cache back, for a drag of the chosen threshold
+            self.sample.score(self.board.moved(edits, neuron, found.edges[0]))
 
     def _neuron(self, scene: Scene) -> tuple[Edits, Neuron, Hypotheses, dict[float, float]]:
         sample, board = self.sample, self.board

@@ -46,11 +46,21 @@ class NoisySample:
         }
         self._rescore = Rescorer(model, self.unedited)
         self._shown, self._responses = Recent[Floats](2), Recent[Floats](3)
+        self._prepared: dict[Edits, Floats] = {}
         self._scores, self._blank = Recent[Score](8), Recent[Flags](4)
 
     def probabilities(self, edits: Edits) -> Floats:
         """Each picture's class probabilities. The newest are kept, whatever is scored meanwhile."""
+        if edits in self._prepared:
+            return self._prepared[edits]
         return self._shown.get(edits, lambda: self._rescore(edits))
+
+    def prepare(self, edits: Edits) -> bool:
+        """Works out the probabilities under these edits ahead of need. False if they are ready."""
+        missing = edits not in self._prepared
+        if missing:
+            self._prepared[edits] = self._rescore(edits)
+        return missing
 
     def score(self, edits: Edits) -> Score:
         """The method's score with these edits."""

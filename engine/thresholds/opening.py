@@ -34,7 +34,7 @@ def after_visit(model: Model, arrival: Scene, opened: Scene, now: Scene) -> Scen
     """The scene to leave the tab with. If the lesson's noise and method are as they `opened`,
     those of the `arrival` come back, so that a look at the tab changes no other."""
     same = (now.noise, now.sweep, now.chosen(model)) == (opened.noise, False, opened.chosen(model))
-    if not same:
+    if not same or replace(arrival, layer=opened.layer, neuron=opened.neuron) == opened:
         return now
     fields = "noise", "sweep", "method", "layer", "neuron"
     return replace(now, **{name: getattr(arrival, name) for name in fields})

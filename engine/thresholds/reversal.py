@@ -3,6 +3,8 @@
 from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
+
 from engine.common.arrays import Picture
 from engine.noise.injector import Noise
 from engine.scenes.scene import Scene
@@ -13,6 +15,7 @@ from engine.switching.settings import choose
 from engine.thresholds.board import Board, Neuron
 from engine.thresholds.maps import ErrorMap, error_maps
 from engine.thresholds.noisy_sample import NoisySample
+from engine.thresholds.samples import Samples
 
 _BRIGHT_PAPER = Noise("background", 0.9)
 _DARK_SET = Method("dark", "interpolated")
@@ -52,6 +55,20 @@ def both_ways(sample: NoisySample, board: Board, chosen: Neuron, row: int) -> Bo
     )
     maps, scores = error_maps(sample, neuron, row, *ways), list(map(sample.score_of, methods))
     return BothWays(scores, sample.clean[row], sample.noisy[row], neuron, maps)
+
+
+def clearest_when_reversed(model: Model, scene: Scene, samples: Samples) -> int:
+    """The first layer's neuron whose reversed maps come closest to its clean ones."""
+    sample = NoisySample(model, with_reversal(model, scene, True), samples)
+    layer = sample.network.neuron_layers[0]
+    clean = sample.clean_responses(layer) > -sample.network.biases[layer][:, None, None]
+    noisy = sample.responses(layer, ()) > -sample.biases[layer][:, None, None]
+    places = 0, 2, 3
+    wrong = [
+        (where & (noisy != clean)).sum(places) / where.sum(places).clip(1) + ~where.any(places)
+        for where in (clean, ~clean)
+    ]
+    return int(np.argmin(wrong[0] + wrong[1]))
 
 
 def on_bright_paper(model: Model, scene: Scene) -> Scene | None:

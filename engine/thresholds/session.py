@@ -11,6 +11,7 @@ from engine.scenes.scene import Scene
 from engine.thresholds.inspection import Inspection
 from engine.thresholds.noisy_sample import NoisySample
 from engine.thresholds.opening import lesson
+from engine.thresholds.reversal import clearest_when_reversed
 from engine.thresholds.samples import Samples, frame_samples, own_samples
 from engine.thresholds.snapshot import Focus, ThresholdsSnapshot
 from engine.thresholds.tune_here import tune_here
@@ -34,9 +35,7 @@ class ThresholdsSession:
         """The view at once, and then with its score curve; or, if `moving`, level after level of
         a sweep. A scene that names no neuron becomes the lesson, which the views then carry."""
         if scene.neuron is None:
-            scene = lesson(self._model, scene, self._samples_for(scene, focus))
-            neuron = self._inspect(scene, focus).board.chosen(scene.layer, None)
-            scene = replace(scene, layer=neuron.layer.number, neuron=neuron.number)
+            scene = self._lesson(scene, focus)
         sweep = Sweep(self._model, scene)
         yield self._inspect(scene, focus).view(scene, focus)
         while moving and scene.sweep:
@@ -50,6 +49,7 @@ class ThresholdsSession:
             yield Wait(0)
         if tried:
             yield self._inspect(scene, focus).view(scene, focus)
+        yield from (Wait(0) for _ in self._inspect(scene, focus).prepare_blends(scene))
 
     def tune(self, scene: Scene, focus: Focus) -> Iterator[ThresholdsSnapshot | Wait]:
         """Views of the scene while the optimiser moves its thresholds."""
@@ -59,6 +59,14 @@ class ThresholdsSession:
             yield (
                 Wait(0) if step % every else inspection.view(scene.with_edits(model, edits), focus)
             )
+
+    def _lesson(self, scene: Scene, focus: Focus) -> Scene:
+        model, samples = self._model, self._samples_for(scene, focus)
+        scene = lesson(model, scene, samples)
+        if focus.page == "reversal" and model.abilities.reversible:
+            return replace(scene, layer=0, neuron=clearest_when_reversed(model, scene, samples))
+        neuron = self._inspect(scene, focus).board.chosen(scene.layer, None)
+        return replace(scene, layer=neuron.layer.number, neuron=neuron.number)
 
     def _source_of(self, scene: Scene, focus: Focus) -> object:
         if self._model.samples:

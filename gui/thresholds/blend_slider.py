@@ -2,17 +2,16 @@
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen
-from PySide6.QtWidgets import QSizePolicy, QToolTip
+from PySide6.QtWidgets import QToolTip
 from typing_extensions import override
 
-from engine.thresholds.board import Board
+from engine.thresholds.board import BLENDS, Board
 from engine.thresholds.colours import CLEAN, CURRENT, TUNED
 from engine.thresholds.edits import Edits
 from gui.thresholds.editor import Editor
 from gui.thresholds.explained import LEFT, Explained, tinted
 
-FURTHEST = 2
-_SNAP = 0.025
+FURTHEST = BLENDS[-1]
 
 
 class BlendSlider(Explained):
@@ -20,12 +19,11 @@ class BlendSlider(Explained):
 
     def __init__(self, editor: Editor) -> None:
         keys = "Left and Right move every threshold. C puts them on clean, and T on tuned."
-        super().__init__("Blend", keys)
+        super().__init__("Blend", keys, lines=2.15)
         self._editor, self._dragging = editor, False
         self._board: Board | None = None
         self.share, self._exact = 0.0, True
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setCursor(Qt.CursorShape.SizeHorCursor)
 
     def show_edits(self, board: Board | None, edits: Edits) -> None:
@@ -33,7 +31,6 @@ class BlendSlider(Explained):
         self._board = board if board and board.can_blend else None
         share, self._exact = self._board.blend_of(edits) if self._board else (0, True)
         self.share = min(max(share, 0), FURTHEST)
-        self.setFixedHeight(round(2.1 * self.line))
         self.update()
 
     def point_of(self, share: float) -> QPointF:
@@ -87,7 +84,7 @@ class BlendSlider(Explained):
             return
         start = self.point_of(0).x()
         share = (event.position().x() - start) / (self.point_of(1).x() - start)
-        self._blend(round(share) if abs(share - round(share)) < _SNAP else share)
+        self._blend(share)
 
     @override
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
@@ -96,8 +93,8 @@ class BlendSlider(Explained):
     @override
     def keyPressEvent(self, event: QKeyEvent) -> None:
         shares = {
-            Qt.Key.Key_Left: round(self.share - 0.1, 1),
-            Qt.Key.Key_Right: round(self.share + 0.1, 1),
+            Qt.Key.Key_Left: self.share - 0.1,
+            Qt.Key.Key_Right: self.share + 0.1,
             Qt.Key.Key_Home: 0,
             Qt.Key.Key_C: 0,
             Qt.Key.Key_T: 1,
@@ -109,4 +106,4 @@ class BlendSlider(Explained):
             self._blend(shares[Qt.Key(event.key())])
 
     def _blend(self, share: float) -> None:
-        self._editor.blend(min(max(share, 0), FURTHEST))
+        self._editor.blend(min(BLENDS, key=lambda stop: abs(stop - share)))

@@ -3,7 +3,6 @@
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter
-from PySide6.QtWidgets import QSizePolicy
 from typing_extensions import override
 
 from engine.charts.panels import Bars, Chart
@@ -16,9 +15,8 @@ class ClassBars(Explained):
     """A row for each class, with the right one ticked."""
 
     def __init__(self) -> None:
-        super().__init__("Class bars")
+        super().__init__("Class bars", lines=BARS + 1.1)
         self.bars: list[ClassBar] = []
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     def show_bars(self, bars: list[ClassBar]) -> None:
         """Shows these classes, from the top."""
@@ -37,7 +35,6 @@ class ClassBars(Explained):
             ],
             columns=2,
         )
-        self.setFixedHeight((BARS + 1) * self.line + 2)
         self.update()
 
     @override

@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QWidget
 
 from engine.charts.panels import Pictures
+from engine.thresholds.maps import page_of
 from engine.thresholds.snapshot import Mistakes, PaperTerms, ThresholdsSnapshot
 from gui.state import State
 from gui.thresholds.editor import Editor
@@ -26,7 +27,10 @@ class MapsPage(QWidget):
         """Shows a view that was made for this page."""
         assert isinstance(view.detail, Pictures)
         shown = view.labels[view.changes.truth[view.picture]]
-        self.title.setText(f"{view.neuron.layer.title} on the chosen picture: {shown}")
+        layer, page = view.neuron.layer, page_of(view.neuron)
+        self.title.setText(
+            f"{layer.title}, neurons {page[0]}–{page[-1]} of {layer.width}, for “{shown}”"
+        )
         self.maps.show_maps(view.detail, view.neuron)
 
 
@@ -38,7 +42,7 @@ class MistakesPage(QWidget):
         self._state = state
         self.confusion = HeatPlot("Confusion matrix", pickable=True)
         self.pictures = PictureStrip("Pictures of a cell")
-        about = Paragraph("Which class is taken for which. Click a cell to list its pictures.")
+        about = Paragraph("Click a cell to list its pictures.")
         self.setLayout(column(about, (self.confusion, 1), self.pictures, margin=6))
         self.confusion.picked.connect(self._pick_cell)
         self.pictures.picked.connect(lambda row: state.look(picture=row, page="why"))

@@ -35,6 +35,8 @@ class Equaliser(Explained):
         self._chosen: Neuron | None = None
         # The distances from clean at which the scale starts to narrow, and at which it ends.
         self._knee, self._reach = 1.0, 1.0
+        # Whether they fit the thresholds, as they do not while a fader is held.
+        self._fitted = False
         self._grip: float | None = None
         self._pressed: QPointF | None = None
         self.scroller = QScrollBar(Qt.Orientation.Horizontal)
@@ -46,7 +48,7 @@ class Equaliser(Explained):
     def area(self) -> QRectF:
         """The part of the widget that the faders take."""
         line = self.line
-        return QRectF(self.rect()).adjusted(3.2 * line, 0.4 * line, -0.3 * line, -2.3 * line)
+        return QRectF(self.rect()).adjusted(3.6 * line, 0.4 * line, -0.3 * line, -2.3 * line)
 
     @property
     def shown(self) -> Ints:
@@ -57,6 +59,10 @@ class Equaliser(Explained):
         """Shows these slots' faders from left to right, and scrolls to a newly chosen one."""
         chosen = self._editor.neuron
         moved = chosen != self._chosen or not np.array_equal(slots, self.slots)
+        same = board is self.board and np.array_equal(thresholds, self._thresholds)
+        if same and not moved and (self._fitted or self._grip is not None):
+            return
+        self._fitted = self._grip is None
         self.board, self.slots, self._thresholds, self._chosen = board, slots, thresholds, chosen
         self.chart = Chart([panels.equaliser(board, slots, thresholds)]) if board else None
         if board:
@@ -84,14 +90,15 @@ class Equaliser(Explained):
         area, line, pitch, shown = self.area, self.line, self._pitch, self.shown
         middle, half = area.center().y(), min(0.42 * pitch, 0.55 * line)
         heights = self._y_of((self._thresholds - board.clean)[shown]), self._y_of(board.span[shown])
+        track, stem, shade = self.ink(30), tinted(CURRENT, 140), self.ink(150)
         most = max(board.matters[self.slots].max(), 1e-12)
         for at, (slot, now, tuned) in enumerate(zip(shown, *heights)):
             x = area.left() + (at + 0.5) * pitch
             if self._chosen and slot == self._chosen.slot:
                 column = QRectF(x - pitch / 2, 0, pitch, area.bottom() + 1.3 * line)
                 painter.fillRect(column, tinted(CURRENT, 50))
-            painter.fillRect(QRectF(x - 0.5, area.top(), 1, area.height()), self.ink(30))
-            painter.fillRect(QRectF(x - 1, middle, 2, now - middle), tinted(CURRENT, 140))
+            painter.fillRect(QRectF(x - 0.5, area.top(), 1, area.height()), track)
+            painter.fillRect(QRectF(x - 1, middle, 2, now - middle), stem)
             painter.fillRect(QRectF(x - half, middle - 1, 2 * half, 2), QColor(CLEAN))
             if board.tuned is not None:
                 painter.fillRect(QRectF(x - half, tuned - 1.5, 2 * half, 3), QColor(TUNED))
@@ -103,14 +110,14 @@ class Equaliser(Explained):
             painter.drawEllipse(QPointF(x, now), radius, radius)
             bar = max(0.9 * line * board.matters[slot] / most, 0.6)
             painter.fillRect(
-                QRectF(x - half, area.bottom() + 1.2 * line - bar, 2 * half, bar), self.ink(150)
+                QRectF(x - half, area.bottom() + 1.2 * line - bar, 2 * half, bar), shade
             )
         self._label(painter, board)
 
     @override
     def explain(self, point: QPointF) -> str:
         if not (board := self.board) or not (neuron := self._neuron_at(point)):
-            return "Each red knob is one neuron's threshold. Higher makes the neuron fire less."
+            return "Each red knob is one neuron's threshold. The green mark is its tuned place."
         slot = neuron.slot
         marks = ", ".join(f"{mark.name} {mark.x:.2f}" for mark in panels.marks_of(board, neuron))
         basis = "what tuning does" if board.can_blend else "all thresholds' pull on the answers"

@@ -1,8 +1,8 @@
 """What the tab's painted views share: each explains whatever is under the pointer."""
 
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFocusEvent, QMouseEvent, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QToolTip
+from PySide6.QtWidgets import QSizePolicy, QToolTip
 from typing_extensions import override
 
 from gui.widgets.basics import CENTRE, plain_tip, scaled_font
@@ -22,14 +22,17 @@ def tinted(colour: str | QColor, alpha: int) -> QColor:
 class Explained(Exportable):
     """A subclass gives `paint` and `explain`."""
 
-    def __init__(self, name: str, keys: str = "") -> None:
-        """`keys` says what the keyboard does here. It is shown when the Tab key arrives."""
+    def __init__(self, name: str, keys: str = "", lines: float = 0) -> None:
+        """`keys` says what the keyboard does here, and is shown when the Tab key arrives. With
+        `lines`, the view is always as tall as that many lines of text."""
         super().__init__(name)
         self.setMouseTracking(True)
         self.setAccessibleDescription(keys)
         if keys:
             self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self._tabbed_to = False
+        self._tabbed_to, self._lines = False, lines
+        if lines:
+            self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     def paint(self, painter: QPainter) -> None:
         """Draws the view."""
@@ -70,6 +73,10 @@ class Explained(Exportable):
             text, Qt.TextElideMode.ElideRight, int(place.width()) + 2
         )
         painter.drawText(place, align | Qt.TextFlag.TextDontClip, text)
+
+    @override
+    def sizeHint(self) -> QSize:
+        return QSize(100, round(self._lines * self.line))
 
     @override
     def paintEvent(self, event: QPaintEvent) -> None:

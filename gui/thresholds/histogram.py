@@ -34,6 +34,14 @@ class Histogram(ThresholdPlot):
         return QRectF(self.rect()).adjusted(2.6 * line, 2.6 * line, -0.6 * line, -1.1 * line)
 
     @override
+    def show_view(self, view: ThresholdsSnapshot | None, threshold: float, still: bool) -> None:
+        # A drag has drawn this already, ahead of the view that brings its score.
+        old = self.view
+        drawn = view and old and view.hypotheses is old.hypotheses and view.page == old.page
+        if not (drawn and still and threshold == self.threshold):
+            super().show_view(view, threshold, still)
+
+    @override
     def lines_of(self, view: ThresholdsSnapshot) -> Lines:
         formal = view.page == "paper"
         return panels.histogram(view.hypotheses, view.neuron, view.marks, self.threshold, formal)

@@ -1,9 +1,8 @@
 """One picture, clean and noisy, beside what one neuron makes of it."""
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, QSize
+from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
-from PySide6.QtWidgets import QSizePolicy
 from typing_extensions import override
 
 from engine.charts.panels import Chart, Pictures
@@ -14,6 +13,7 @@ from gui.thresholds.explained import LEFT, RIGHT, Explained
 from gui.widgets.images import draw_picture, fitted, image_of
 
 _GAP = 4
+_SIDE = 5  # at most, in lines of text
 
 
 class MapsRow(Explained):
@@ -21,11 +21,10 @@ class MapsRow(Explained):
 
     def __init__(self, name: str, ways: tuple[str, str]) -> None:
         """`ways` are the headings of the two maps of the noisy picture."""
-        super().__init__(name)
+        super().__init__(name, lines=_SIDE + 4.1)
         self.headings = ("clean", "noisy", "clean", *ways)
         self.shown: Case | BothWays | None = None
         self._sought = ""
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     def show_maps(self, shown: Case | BothWays, sought: str) -> None:
         """`sought` is the word for what the neuron looks for."""
@@ -37,12 +36,7 @@ class MapsRow(Explained):
             len(shown.maps),
         )
         self.chart = Chart([maps])
-        self.updateGeometry()
         self.update()
-
-    @override
-    def sizeHint(self) -> QSize:
-        return QSize(100, round(self._side + 4 * self.line))
 
     @override
     def paint(self, painter: QPainter) -> None:
@@ -85,7 +79,7 @@ class MapsRow(Explained):
 
     @property
     def _side(self) -> float:
-        return min((self.width() - 6 * _GAP) / 5, 6.0 * self.line)
+        return min((self.width() - 6 * _GAP) / 5, _SIDE * self.line)
 
     def _tile(self, index: int) -> QRectF:
         left = index * (self._side + _GAP) + 2 * _GAP * (index > 1)

@@ -21,7 +21,7 @@ class NeuronPanel(QWidget):
             column(
                 row((self.title, 1), editor.threshold, editor.whole_layer),
                 self.about,
-                (column((self.histogram, 9), (self.curve, 5), spacing=0), 1),
+                (column((self.histogram, 8), (self.curve, 5), spacing=0), 1),
                 spacing=2,
             )
         )

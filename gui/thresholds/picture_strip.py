@@ -3,7 +3,6 @@
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen, QWheelEvent
-from PySide6.QtWidgets import QSizePolicy
 from typing_extensions import override
 
 from engine.common.arrays import Ints
@@ -13,6 +12,7 @@ from gui.thresholds.explained import LEFT, Explained
 from gui.widgets.images import draw_picture, image_of
 
 _GAP = 4
+_SIDE = 3.2  # in lines of text
 
 
 class PictureStrip(Explained):
@@ -22,13 +22,13 @@ class PictureStrip(Explained):
     picked = Signal(int)
 
     def __init__(self, name: str) -> None:
-        super().__init__(name, "Left and Right choose a picture. With Shift they turn the page.")
+        keys = "Left and Right choose a picture. With Shift they turn the page."
+        super().__init__(name, keys, lines=_SIDE + 2.1)
         self._view: ThresholdsSnapshot | None = None
         self.title, self._empty = "", ""
         self.rows: Ints = np.zeros(0, int)
         self._first, self._chosen = 0, -1
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
 
     def show_rows(self, view: ThresholdsSnapshot, title: str, rows: Ints, empty: str) -> None:
@@ -37,7 +37,6 @@ class PictureStrip(Explained):
         if view.picture != self._chosen and view.picture in rows:
             self._first = rows.tolist().index(view.picture)
         self._chosen = view.picture
-        self.setFixedHeight(round(2.1 * self.line + self._side))
         self._turn(0)
 
     def tile_rect(self, place: int) -> QRectF:
@@ -107,7 +106,7 @@ class PictureStrip(Explained):
 
     @property
     def _side(self) -> int:
-        return round(3.3 * self.line)
+        return round(_SIDE * self.line)
 
     @property
     def _capacity(self) -> int:

@@ -18,13 +18,13 @@ class ScoreCurve(ThresholdPlot):
 
     def __init__(self, editor: Editor) -> None:
         super().__init__("Score against threshold", editor)
-        self.setMinimumSize(220, 70)
+        self.setMinimumSize(220, 75)
 
     @property
     @override
     def area(self) -> QRectF:
         line = self.line
-        return QRectF(self.rect()).adjusted(2.6 * line, 0.5 * line, -0.6 * line, -2 * line)
+        return QRectF(self.rect()).adjusted(2.6 * line, 1.1 * line, -0.6 * line, -2 * line)
 
     @override
     def lines_of(self, view: ThresholdsSnapshot) -> Lines:
@@ -46,7 +46,7 @@ class ScoreCurve(ThresholdPlot):
         for percent in lines.y_range or ():
             place = QRectF(0, self.y_of(percent) - line / 2, area.left() - 4, line)
             self.write(painter, place, f"{percent:.0f}%", RIGHT, 0.8)
-        name = QRectF(area.left() + 6, 0, area.width(), line)
+        name = QRectF(area.left(), 0, area.width(), line)
         self.write(painter, name, "score of the whole network", LEFT, 0.85, self.ink(190))
         low, high = self.x_range
         steps = 10 ** np.floor(np.log10((high - low) / 8)) * np.array([1, 2, 5, 10])

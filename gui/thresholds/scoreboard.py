@@ -2,7 +2,6 @@
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter
-from PySide6.QtWidgets import QSizePolicy
 from typing_extensions import override
 
 from engine.thresholds.snapshot import Reading
@@ -15,17 +14,15 @@ class Scoreboard(Explained):
     measured against."""
 
     def __init__(self) -> None:
-        super().__init__("Scores")
+        super().__init__("Scores", lines=4.6)
         self.readings: list[Reading] = []
         self.caption = ""
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     def show_readings(self, readings: list[Reading], caption: str = "") -> None:
         """Shows these scores, the first one largest. `caption` goes below them."""
         self.readings = readings
         self.caption = caption
-        self.setFixedHeight(round(4.6 * self.line))
         self.update()
 
     @override
