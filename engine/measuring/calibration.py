@@ -8,7 +8,7 @@ nothing is learned from the stream, so there is nothing to drift when one object
 """
 
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 from torch import Tensor
@@ -38,10 +38,11 @@ class Calibrator:
 
     network: Perceptron
     anchors: tuple[Anchor, ...]
+    MAX_ODDS: ClassVar[float] = 8
 
     def __call__(self, features: Tensor) -> Floats:
         """The network's log-odds for each image, capped so that no one frame outvotes a stream."""
-        return self.network(features).clamp(-8, 8).numpy()
+        return self.network(features).clamp(-self.MAX_ODDS, self.MAX_ODDS).numpy()
 
     @staticmethod
     def pick(odds: Floats) -> Ints:

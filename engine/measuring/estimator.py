@@ -7,6 +7,7 @@ from torch import Tensor
 
 from engine.common.arrays import Floats
 from engine.networks.perceptron import Perceptron
+from engine.noise.kinds import KINDS
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +22,12 @@ class Estimator:
     slack: tuple[float, ...]
     # For each kind, the level below which a reading counts as none. Digits need no such floor.
     floors: tuple[float, ...] = ()
+
+    @property
+    def recorded(self) -> list[bool]:
+        """For each kind, whether it is the model's own. The calibrator would take such a noise
+        for one that no table covers."""
+        return [kind not in KINDS for kind in self.kinds]
 
     def __call__(self, features: Tensor) -> tuple[Floats, Floats]:
         """For each image and kind, the chance of that kind and the level that it would have."""

@@ -6,7 +6,7 @@ and inside it.
 """
 
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -75,8 +75,16 @@ def _describe_grey(images: Images) -> Features:
     )
     chunks = [_sums(flat[at : at + size], height, width) for at in range(0, len(flat), size)]
     regional, cells, ends = (torch.cat(parts) for parts in zip(*chunks))
+    return _statistics(regional, cells, ends, height, width)
 
-    regions, _, rings, detail = _weights(height, width)
+
+def describe_tensor(images: Tensor, height: int, width: int) -> Features:
+    """`describe` in torch alone, so that it can be exported. The grey pixels are floats to 255."""
+    return _statistics(*_sums(images.flatten(1), height, width), height, width)
+
+
+def _statistics(regional: Tensor, cells: Tensor, ends: Tensor, height: int, width: int) -> Features:
+    regions, _, rings, detail = (each.to(cells.device) for each in _weights(height, width))
     shares = (regions > 0).float().mean(1)
     mean, square, cube = (regional[:, :3] @ shares).unbind(1)
     contrast = (square - mean**2).clamp(min=0).sqrt()
@@ -97,15 +105,20 @@ def _describe_grey(images: Images) -> Features:
         sizes.add(_TINY).log(),
         sizes[:, :-1] / unit,
         (ends - mean[:, None]) / unit,
-        torch.asinh(skew),
+        _asinh(skew),
         ring_means,
         ring_spreads,
         fine @ rings,
         (fine**2 @ rings).sqrt(),
-        torch.asinh(10 * fine**3 @ rings),
+        _asinh(10 * fine**3 @ rings),
     ]
     surround = torch.stack([regional[:, 0, 0], spread[:, 0]], 1)
     return Features(torch.cat(values, 1), mean, contrast, surround)
+
+
+def _asinh(values: Tensor) -> Tensor:
+    """Written out, since torch's ONNX exporter lacks it."""
+    return values.sign() * (values.abs() + (values * values + 1).sqrt()).log()
 
 
 def _shifts(width: int) -> tuple[int, ...]:
@@ -113,23 +126,26 @@ def _shifts(width: int) -> tuple[int, ...]:
     return 1, width, 2 * width, 2 * width + 1, 2 * width - 1
 
 
-def _sums(flat: Images, height: int, width: int) -> tuple[Tensor, Tensor, Tensor]:
-    """Everything that touches each pixel. Comparisons stay in 8 bits, where they are cheapest."""
-    regions, grid, _, _ = _weights(height, width)
-    pixels = torch.from_numpy(flat.astype(np.float32))
+def _sums(flat: Any, height: int, width: int) -> tuple[Tensor, Tensor, Tensor]:
+    """Everything that touches each pixel. `flat` is a tensor, or an array of 8 bits, in which
+    comparisons are cheapest."""
+    library: Any = torch if torch.is_tensor(flat) else np
+
+    def floats(values: Any) -> Tensor:
+        return values.float() if library is torch else torch.from_numpy(values.astype(np.float32))
+
+    pixels = floats(flat)
+    regions, grid = (each.to(pixels.device) for each in _weights(height, width)[:2])
     square = pixels * pixels
     means = [pixels @ regions.T / 255, square @ regions.T / 255**2]
-    means.append(square.mul_(pixels) @ regions.T / 255**3)
-
-    def add(values: Images, unit: int) -> None:
-        means.append(square.copy_(torch.from_numpy(values)) @ regions.T / unit)
-
+    means.append((square * pixels) @ regions.T / 255**3)
     for marked in (flat == 0, flat == 255, flat > 40, flat > 100, flat > 128, flat > 200):
-        add(marked.view(np.uint8), 1)
+        means.append(floats(marked) @ regions.T)
     for shift in _shifts(width):
-        neighbour = np.roll(flat, shift, axis=1)
-        add(np.maximum(flat, neighbour) - np.minimum(flat, neighbour), 255)
-    ends = torch.from_numpy(np.stack([flat.min(1), flat.max(1)], 1) / np.float32(255))
+        neighbour = library.roll(flat, shift, 1)
+        step = library.maximum(flat, neighbour) - library.minimum(flat, neighbour)
+        means.append(floats(step) @ regions.T / 255)
+    ends = floats(library.stack([library.amin(flat, 1), library.amax(flat, 1)], 1)) / 255
     return torch.stack(means, 1), pixels @ grid / 255, ends
 
 

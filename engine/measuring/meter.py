@@ -41,12 +41,13 @@ class Meter:
         level = (weighted[rows, kind] / chances[rows, kind]).astype(np.float64)
         if self._estimator.floors:
             level[level < np.take(self._estimator.floors, kind)] = 0
+        anchor = Calibrator.pick(odds) if self._calibrator else np.full(len(images), NO_ANCHOR)
         return Readings(
             self._kinds,
             kind,
             level,
             self._steady(kind, level) if self._window > 1 else level,
-            Calibrator.pick(odds) if self._calibrator else np.full(len(images), NO_ANCHOR),
+            np.where(np.take(self._estimator.recorded, kind), NO_ANCHOR, anchor),
             features.mean.numpy(),
             features.contrast.numpy(),
         )
