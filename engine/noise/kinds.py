@@ -29,6 +29,8 @@ class NoiseKind:
     needs_foreground: bool = False
     # What it is made from, if anything, such as a recording. It is stored with its model.
     data: Floats | None = None
+    # Made for photos: `train` leaves it out, and prepares a model for every other built-in kind.
+    for_photos: bool = False
 
     @property
     def levels(self) -> list[float]:
@@ -44,10 +46,12 @@ KINDS: dict[str, NoiseKind] = {}
 
 
 def _kind(
-    name: str, top: float, meaning: str, needs_foreground: bool = False
+    name: str, top: float, meaning: str, needs_foreground: bool = False, for_photos: bool = False
 ) -> Callable[[Corruption], Corruption]:
     def register(corrupt: Corruption) -> Corruption:
-        KINDS[name] = NoiseKind(name, corrupt, top, meaning, needs_foreground)
+        KINDS[name] = NoiseKind(
+            name, corrupt, top, meaning, needs_foreground, for_photos=for_photos
+        )
         return corrupt
 
     return register
@@ -109,25 +113,27 @@ def _each_picture(change: Callable[[Floats, float, Generator], Floats]) -> Corru
     return corrupt
 
 
-@_kind("blur", 1.0, "Defocus; at 1, a point spreads over 7% of the shorter side")
+@_kind("blur", 1.0, "Defocus; at 1, a point spreads over 7% of the shorter side", for_photos=True)
 @_each_picture
 def _blur(pixels: Floats, level: float, rng: Generator) -> Floats:
     return camera.defocused(pixels, level * 0.035 * min(pixels.shape[:2]))
 
 
-@_kind("motion", 1.0, "Camera shake; at 1, a point moves by 12% of the shorter side")
+@_kind(
+    "motion", 1.0, "Camera shake; at 1, a point moves by 12% of the shorter side", for_photos=True
+)
 @_each_picture
 def _motion(pixels: Floats, level: float, rng: Generator) -> Floats:
     return camera.shaken(pixels, level * 0.12 * min(pixels.shape[:2]), rng)
 
 
-@_kind("jpeg", 1.0, "Compression; the JPEG quality is 20 at 0.5, and 4 at 1")
+@_kind("jpeg", 1.0, "Compression; the JPEG quality is 20 at 0.5, and 4 at 1", for_photos=True)
 @_each_picture
 def _jpeg(pixels: Floats, level: float, rng: Generator) -> Floats:
     return camera.compressed(pixels, round(100 * 0.04**level))
 
 
-@_kind("low-light", 0.13, "Deviation of a dark sensor's grain, after demosaicing")
+@_kind("low-light", 0.13, "Deviation of a dark sensor's grain, after demosaicing", for_photos=True)
 @_each_picture
 def _low_light(pixels: Floats, level: float, rng: Generator) -> Floats:
     grainy = pixels + level * camera.sensor_grain(pixels, rng)

@@ -8,7 +8,8 @@ from engine.switching.methods import switched
 from engine.training import switch_points
 from engine.training.calibrators import train_calibrator
 from engine.training.estimators import train_estimator
-from engine.training.joint import ADAPTIVE_SETS, covered_levels, trained_tops
+from engine.training.joint import ADAPTIVE_SETS, covered_levels
+from engine.training.recipe import trained_tops
 from engine.training.run import PartJob, TrainingRun
 from engine.training.set_parts import denoiser, joint_set, paper_tables, plain_set
 from engine.training.sets import EVERY_KIND, PAPER_SETS, SPECIALISTS

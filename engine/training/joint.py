@@ -49,12 +49,6 @@ ADAPTIVE_SETS = {
 LEVEL_JITTER = 0.02
 
 
-def trained_tops() -> dict[str, float]:
-    """The kinds that `train` prepares a model for, each with its highest level."""
-    spanned = {span.kind for spans in ADAPTIVE_SETS.values() for span in spans}
-    return {name: kind.top for name, kind in KINDS.items() if name in spanned}
-
-
 def light_of(images: Images) -> tuple[float, float]:
     """The mean pixel, and the typical standard deviation within one image."""
     pixels = images.reshape(len(images), -1) / 255

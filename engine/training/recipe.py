@@ -11,6 +11,7 @@ from torch import Tensor
 
 from engine.common.arrays import Floats, Images, Ints
 from engine.noise.injector import corrupt
+from engine.noise.kinds import KINDS, Kinds
 from engine.sources.mnist import Dataset
 
 
@@ -49,25 +50,32 @@ class Batch(NamedTuple):
     level: Floats
 
 
-def draw(data: Dataset, spans: Sequence[Span], rng: Generator) -> Batch:
-    """Give every image of `data` a span, a level within it, and fresh noise."""
-    weights = np.array([span.weight for span in spans])
+def trained_tops() -> dict[str, float]:
+    """The kinds that `train` prepares a model for, each with its highest level."""
+    return {name: kind.top for name, kind in KINDS.items() if not kind.for_photos}
+
+
+def draw(data: Dataset, spans: Sequence[Span], rng: Generator, kinds: Kinds = KINDS) -> Batch:
+    """Gives every image of `data` a span, a level within it, and fresh noise."""
+    names, lows, highs, weights, _ = map(np.array, zip(*spans))
     chosen = rng.choice(len(spans), len(data), p=weights / weights.sum())
-    noisy, level = np.empty_like(data.images), np.empty(len(data), np.float32)
-    for index, span in enumerate(spans):
-        rows = np.flatnonzero(chosen == index)
-        level[rows] = rng.uniform(span.low, span.high, len(rows))
-        noisy[rows] = corrupt(data.images[rows], span.kind, level[rows], rng)
+    level = rng.uniform(lows[chosen], highs[chosen]).astype(np.float32)
+    noisy = np.empty_like(data.images)
+    for kind in dict.fromkeys(span.kind for span in spans):
+        rows = np.flatnonzero((names == kind)[chosen])
+        noisy[rows] = corrupt(data.images[rows], kind, level[rows], rng, kinds)
     return Batch(noisy, data.images, data.labels, chosen, level)
 
 
-def batches(data: Dataset, spans: Sequence[Span], size: int, rng: Generator) -> Iterator[Batch]:
+def batches(
+    data: Dataset, spans: Sequence[Span], size: int, rng: Generator, kinds: Kinds = KINDS
+) -> Iterator[Batch]:
     """Endless shuffled batches. Noise is drawn for many at a time, which is cheaper."""
     size = min(size, len(data))
     while True:
         order = rng.permutation(len(data))
         for start in range(0, len(data), 16 * size):
-            drawn = draw(data[order[start : start + 16 * size]], spans, rng)
+            drawn = draw(data[order[start : start + 16 * size]], spans, rng, kinds)
             for first in range(0, len(drawn.labels) - size + 1, size):
                 yield Batch._make(field[first : first + size] for field in drawn)
 

@@ -11,16 +11,16 @@ from engine.networks.autoencoder import Autoencoder
 from engine.networks.lenet import LeNet
 from engine.networks.tensors import as_input, random_tensors
 from engine.noise.injector import Noise, seeded
-from engine.noise.kinds import KINDS
+from engine.noise.kinds import KINDS, NoiseKind
 from engine.storage.part_coding import encode_set, encode_tables
 from engine.storage.parts import Part
 from engine.switching.methods import Method, switched
 from engine.switching.model import Model
-from engine.switching.tables import Depth, SetTables, TableKey
+from engine.switching.tables import BiasTable, Depth, SetTables, TableKey
 from engine.training import switch_points
 from engine.training.descent import descend, finish
-from engine.training.joint import train_jointly, trained_tops
-from engine.training.recipe import Batch, Span, batches, rounded
+from engine.training.joint import train_jointly
+from engine.training.recipe import Batch, Span, batches, rounded, trained_tops
 from engine.training.run import TrainingRun
 from engine.training.sets import PAPER_SETS, train_set
 from engine.training.tuning import TUNING_RATE, tune_table
@@ -62,30 +62,41 @@ def paper_tables(name: str, steepness: int, run: TrainingRun) -> Part:
     network = LeNet.of(run.read(f"sets/{name}").tensors, run.device).sharpened(steepness)
     span = PAPER_SETS[name]
     kinds = list(trained_tops()) if name == "zero" and steepness == 1 else [span.kind]
-    tables = {
-        TableKey(kind.name, layers, polarity): tune_table(
-            network,
-            run.training,
-            Noise(kind.name, (span.low + span.high) / 2),
-            # Every other row is enough for a side experiment, and for the paper's missing kinds.
-            kind.levels if steepness == 1 and kind.name == span.kind else kind.levels[::2],
-            layers,
-            polarity,
-            run.recipe,
-            keep_home=span.low == span.high
-            and steepness == 1
-            and kind.needs_foreground == KINDS[span.kind].needs_foreground,
-            rate=TUNING_RATE * steepness,
-        )
-        for kind in (KINDS[each] for each in kinds)
-        for layers in (Depth.FIRST_LAYER, Depth.ALL_LAYERS)
-        for polarity in ((1, -1) if kind.needs_foreground else (1,))
-    }
+    tables = {}
+    for kind in kinds:
+        tables |= _kind_tables(network, span, KINDS[kind], steepness, run)
     chosen = _with_polarities(network, SetTables(tables), run)
     part = encode_tables(name, network, chosen)
     whole_range = [Span(kind, 0, KINDS[kind].top) for kind in kinds]
     part.record.update(scores(run, _alone(network, chosen), switched("set"), whole_range))
     return part
+
+
+def _kind_tables(
+    network: LeNet, span: Span, kind: NoiseKind, steepness: int, run: TrainingRun
+) -> dict[TableKey, BiasTable]:
+    """One kind's tables, at each depth and polarity, for a set that was trained in `span`."""
+    own_kind = kind.name == span.kind
+    # Every other row is enough for a side experiment, and for the paper's missing kinds.
+    levels = kind.levels if own_kind and steepness == 1 else kind.levels[::2]
+    recipe = run.recipe if own_kind else replace(run.recipe, steps=run.recipe.share(1 / 2))
+    home = Noise(kind.name, (span.low + span.high) / 2)
+    at_home = span.low == span.high and steepness == 1 and (own_kind or not kind.needs_foreground)
+    return {
+        TableKey(kind.name, layers, polarity): tune_table(
+            network,
+            run.training,
+            home,
+            levels,
+            layers,
+            polarity,
+            recipe,
+            keep_home=at_home,
+            rate=TUNING_RATE * steepness,
+        )
+        for layers in (Depth.FIRST_LAYER, Depth.ALL_LAYERS)
+        for polarity in ((1, -1) if kind.needs_foreground else (1,))
+    }
 
 
 def denoiser(span: Span, run: TrainingRun) -> Part:

@@ -5,13 +5,20 @@ from collections.abc import Sequence
 from torch import Tensor
 
 from engine.networks.lenet import LeNet
-from engine.networks.tensors import as_input
 from engine.noise.injector import seeded
 from engine.noise.kinds import KINDS
 from engine.sources.mnist import Dataset
 from engine.training.descent import descend, finish
-from engine.training.joint import trained_tops
-from engine.training.recipe import Batch, Recipe, Span, batches, cross_entropy, rounded
+from engine.training.gradient_pass import training_logits
+from engine.training.recipe import (
+    Batch,
+    Recipe,
+    Span,
+    batches,
+    cross_entropy,
+    rounded,
+    trained_tops,
+)
 
 PAPER_SETS = {
     "zero": Span("gaussian", 0, 0),
@@ -32,7 +39,7 @@ def train_set(data: Dataset, spans: Sequence[Span], recipe: Recipe, device: str)
     network = LeNet.random(recipe.seed, device, data.classes)
 
     def loss(batch: Batch) -> Tensor:
-        return cross_entropy(network(as_input(batch.noisy, device)), batch.labels)
+        return cross_entropy(training_logits(network, batch.noisy), batch.labels)
 
     feed = batches(data, spans, recipe.batch, seeded(recipe.seed, "training"))
     tensors = network.parameters()

@@ -15,9 +15,11 @@ from engine.sources.mnist import Dataset
 from engine.switching.methods import Method, switched
 from engine.switching.model import ANY_KIND, Model, Plan
 from engine.switching.tables import Depth, Steps
-from engine.training.joint import trained_tops
+from engine.training.recipe import trained_tops
 
 Value = TypeVar("Value")
+# So many images settle a choice whose options lie far apart on both sides of their crossing.
+ROUGH_IMAGES = 2000
 
 
 def accuracies(model: Model, method: Method, data: Dataset, noises: Sequence[Noise]) -> Floats:
@@ -65,7 +67,7 @@ def choose_polarities(model: Model, name: str, data: Dataset, kind: str) -> dict
         layers: choose_between(
             model,
             {1: replace(method, reversal="off"), -1: replace(method, reversal="on")},
-            data,
+            data[:ROUGH_IMAGES],
             kind,
             KINDS[kind].levels,
         )
@@ -77,7 +79,13 @@ def switch_plan(model: Model, data: Dataset) -> Plan:
     """For each kind, where the paper's method changes from `zero` to `max`."""
     options = {name: switched(name) for name in ("zero", "max")}
     plan = {
-        kind: choose_between(model, options, data, kind, KINDS[kind].levels)
+        kind: choose_between(
+            model,
+            options,
+            data if kind == "gaussian" else data[:ROUGH_IMAGES],
+            kind,
+            KINDS[kind].levels,
+        )
         for kind in trained_tops()
         if kind != "background"
     }

@@ -11,9 +11,11 @@ from engine.networks.lenet import SWITCHED_LAYERS, LeNet
 from engine.networks.network import Network
 from engine.networks.tensors import as_input
 from engine.noise.injector import Noise, corrupt, seeded
+from engine.noise.kinds import KINDS, Kinds
 from engine.sources.mnist import Dataset
 from engine.switching.tables import BiasTable, Depth
 from engine.training.descent import descend, finish
+from engine.training.gradient_pass import training_logits
 from engine.training.recipe import Recipe, Span, batches, cross_entropy
 
 TUNING_RATE = 0.05
@@ -27,7 +29,7 @@ def bias_loss(
     scales = torch.tensor([float(scale)], device=network.device)
 
     def loss(batch: tuple[Images, Ints]) -> Tensor:
-        return cross_entropy(network(as_input(batch[0], network.device), biases, scales), batch[1])
+        return cross_entropy(training_logits(network, batch[0], biases, scales), batch[1])
 
     return loss
 
@@ -43,8 +45,9 @@ def tune_table(
     *,
     keep_home: bool = False,
     rate: float = TUNING_RATE,
+    kinds: Kinds = KINDS,
 ) -> BiasTable:
-    """Tune a row for each level, walking away from the noise that the set was trained in.
+    """Tunes a row for each level, walking away from the noise that the set was trained in.
 
     Each row starts from its neighbour, moved by the change in mean response. Neighbouring rows
     then lie in one valley of the loss, which is what makes interpolation between them work.
@@ -53,7 +56,7 @@ def tune_table(
     sample = data.images[:2000]
 
     def mean_response(level: float, sign: int) -> Tensor:
-        return _mean_response(network, corrupt(sample, home.kind, level, rng), sign)
+        return _mean_response(network, corrupt(sample, home.kind, level, rng, kinds), sign)
 
     # Reversed, the set is most at home where the background is mirrored about mid-grey.
     start = home.level if polarity > 0 else (1.0 if home.level <= 0.5 else 0.0)
@@ -68,7 +71,7 @@ def tune_table(
         response = mean_response(level, polarity)
         if not (keep_home and polarity > 0 and level == home.level):
             biases["conv1"] += response_before - response
-            drawn = batches(data, [Span(home.kind, level, level)], recipe.batch, rng)
+            drawn = batches(data, [Span(home.kind, level, level)], recipe.batch, rng, kinds)
             feed = ((batch.noisy, batch.labels) for batch in drawn)
             loss = bias_loss(network, biases, polarity)
             finish(descend(biases.values(), loss, feed, recipe.share(TUNING_SHARE), rate))

@@ -19,7 +19,7 @@ from engine.scoring.evaluation import evaluate
 from engine.switching.methods import PRESETS, Method, method_named, switched
 from engine.switching.settings import apply, choose
 from engine.switching.tables import Depth, TableKey
-from engine.training.joint import trained_tops
+from engine.training.recipe import trained_tops
 from tests.helpers import accuracy
 
 ADAPTIVE = method_named("adaptive")

@@ -4,16 +4,23 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from itertools import repeat
 
+import numpy as np
 import pytest
 import torch
 
 from engine.common.errors import UserError
-from engine.noise.injector import Noise
+from engine.measuring.meter import Meter
+from engine.networks.lenet import LeNet
+from engine.networks.tensors import as_input
+from engine.noise.injector import Noise, corrupt, seeded
+from engine.noise.recorded import recorded_kind
 from engine.sources import mnist
 from engine.switching.methods import Method, switched
 from engine.switching.model import Model
 from engine.switching.tables import Depth, SetTables, TableKey
 from engine.training.descent import descend, finish
+from engine.training.estimators import train_estimator
+from engine.training.gradient_pass import training_logits
 from engine.training.light_descent import descend_lightly
 from engine.training.recipe import Recipe, Span
 from engine.training.sets import train_set
@@ -71,3 +78,44 @@ def test_the_download_is_checked_and_a_failure_says_what_to_put_where(tmp_path, 
             assert (mnist.download_training_set() / "digits.gz").read_bytes() == b"right"
         finally:
             server.shutdown()
+
+
+@pytest.mark.parametrize("each_image", [False, True])
+def test_the_training_pass_has_the_networks_own_gradients(model, digits, each_image):
+    images = corrupt(digits.images[:9], "fog", 0.3, seeded(0, "test"))
+    images[:4] = np.maximum(digits.images[:4], 90)  # flat ground, where the pooling has ties
+    network = LeNet.of(model.sets["zero"].tensors)
+    rows = {
+        name: torch.tensor(own) + torch.arange(9)[:, None] / 9
+        for name, own in network.biases.items()
+    }
+    biases, scale = (rows, torch.linspace(-2, 3, 9)) if each_image else ({}, torch.ones(1))
+    tensors = [network.conv1.weight, network.conv2.weight, network.hidden.weight, scale]
+    tensors += biases.values() or [network.conv1.bias, network.conv2.bias]
+    for tensor in tensors:
+        tensor.requires_grad_()
+    ours = training_logits(network, images, biases, scale)
+    plain = network(as_input(images), biases, scale)
+    torch.testing.assert_close(ours, plain, atol=5e-3, rtol=0)
+    gradients = (torch.autograd.grad(each.square().sum(), tensors) for each in (ours, plain))
+    for found, wanted in zip(*gradients):
+        assert (found - wanted).norm() < 0.02 * wanted.norm()
+
+
+def test_a_models_own_kind_gets_a_table_and_an_estimator(model, digits):
+    grain = seeded(0, "test").normal(0, 0.3, (4, 40, 40, 1)).astype(np.float32)
+    kinds, recipe = {"mine": recorded_kind("mine", grain, 2)}, Recipe(steps=64)
+    table = tune_table(
+        model.sets["zero"],
+        digits,
+        Noise("mine", 0),
+        [0, 2],
+        Depth.ALL_LAYERS,
+        1,
+        recipe,
+        kinds=kinds,
+    )
+    assert table.biases["conv1"][1].std() != table.biases["conv1"][0].std()
+    estimator = train_estimator(digits, {"mine": 2}, recipe, 2000, kinds)
+    noisy = corrupt(digits.images[:100], "mine", 1, seeded(1, "test"), kinds)
+    assert Meter(estimator, None).measure(noisy).level.mean() == pytest.approx(1, abs=0.15)
