@@ -64,9 +64,9 @@ def test_a_bright_background_needs_reversal(model):
     assert accuracy(model, bundled_test()[:2000], unreversed, ("background", 1)) < 75
 
 
-def test_adaptive_has_the_least_error_over_all_kinds():
+def test_adaptive_has_the_least_error_over_all_kinds(model):
     error = {
-        name: 100 - np.mean([shipped(name, kind) for kind in KINDS])
+        name: 100 - np.mean([shipped(name, kind) for kind in model.ranges])
         for name in ("adaptive", "mixed", "mixed-all")
     }
     assert error["adaptive"] < min(error["mixed"] / 3, error["mixed-all"])
