@@ -2,13 +2,23 @@
 
 from engine.thresholds.board import Board
 from engine.thresholds.edits import Edits
+from engine.thresholds.noisy_sample import NoisySample
+from engine.thresholds.reversal import BothWays
 from engine.thresholds.snapshot import Focus
 
 RULE = (
     "A neuron fires where its response passes its threshold. Noise shifts the responses, so the "
     "best thresholds shift too."
 )
-TRY_REVERSAL = "Take the two steps on the right, and watch the score. Undo takes each back."
+
+
+def reversal_step(sample: NoisySample, ways: BothWays) -> str:
+    """Which of the reversal page's two steps comes next."""
+    if sample.scale < 0:
+        return "The shaded side has flipped: the neuron now fires below. Undo takes a step back."
+    if ways.helps:
+        return "The strokes are on the wrong side of the threshold. Take step 2, on the right."
+    return "Take step 1, on the right, to make noise that turns every edge round."
 
 
 def next_step(board: Board, edits: Edits, focus: Focus) -> str:

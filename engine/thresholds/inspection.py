@@ -61,8 +61,9 @@ class Inspection:
         if neuron.layer.number != scene.layer:
             wanted = list(model.layer_widths)[scene.layer]
             note = f"The set {board.set_name} has no layer {wanted}, so this is {neuron}. {note}"
+        gained = len(changes.rows(False, True)) - len(changes.rows(True, False))
         now = Reading(
-            "Now",
+            f"Now: {abs(gained):,} {'more' if gained > 0 else 'fewer'} right" if gained else "Now",
             Score.of(answers == changes.truth),
             colours.CURRENT,
             f"{scene.chosen(model).name}, with the thresholds as they stand.",
@@ -72,7 +73,7 @@ class Inspection:
             edits=edits,
             status=describe_setting(model, scene, sample.measured, sample.settings, 0),
             note=note or guide.RULE,
-            next_step=guide.TRY_REVERSAL
+            next_step=guide.reversal_step(sample, detail)
             if isinstance(detail, BothWays)
             else guide.next_step(board, edits, focus),
             readings=[now, *others],
@@ -82,8 +83,10 @@ class Inspection:
             neuron=neuron,
             hypotheses=found,
             marks=marks,
-            tried=dict(tried),
+            # Only a whole curve is shown: a line across a missing part would pass for a result.
+            tried=dict(tried) if found.edges[-1] in tried else {},
             labels=model.labels,
+            clean=sample.clean,
             noisy=sample.noisy,
             changes=changes,
             picture=picture,

@@ -32,11 +32,16 @@ class BothWays(NamedTuple):
     maps: list[ErrorMap]
 
     @property
+    def helps(self) -> bool:
+        """Whether reversal is better beyond chance."""
+        return self.scores[1].interval[0] > self.scores[0].interval[1]
+
+    @property
     def verdict(self) -> str:
         """Whether reversal helps here, where the two scores' intervals are apart."""
         usual, flipped = self.scores
         gap = abs(flipped.right - usual.right)
-        if flipped.interval[0] > usual.interval[1]:
+        if self.helps:
             return f"In this noise, reversal helps: it gets {gap:,} more pictures right."
         if flipped.interval[1] < usual.interval[0]:
             return f"In this noise, reversal harms: it gets {gap:,} fewer pictures right."

@@ -79,10 +79,11 @@ class ThresholdsSnapshot:
     neuron: Neuron
     hypotheses: Hypotheses
     marks: list[Mark]
-    # The score in percent at other thresholds of this neuron.
+    # The score in percent at other thresholds of this neuron. Empty until all are scored.
     tried: dict[float, float]
 
     labels: tuple[str, ...]
+    clean: Images
     noisy: Images
     changes: Changes
     picture: int

@@ -41,8 +41,8 @@ class MistakesPage(QWidget):
         super().__init__()
         self._state = state
         self.confusion = HeatPlot("Confusion matrix", pickable=True)
-        self.pictures = PictureStrip("Pictures of a cell")
-        about = Paragraph("Click a cell to list its pictures.")
+        self.pictures = PictureStrip("Pictures of a cell", changes=False)
+        about = Paragraph("Each cell counts pictures. Click one to list them.")
         self.setLayout(column(about, (self.confusion, 1), self.pictures, margin=6))
         self.confusion.picked.connect(self._pick_cell)
         self.pictures.picked.connect(lambda row: state.look(picture=row, page="why"))

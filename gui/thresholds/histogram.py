@@ -100,14 +100,23 @@ class Histogram(ThresholdPlot):
         )
 
     def _name_curves(self, painter: QPainter, view: ThresholdsSnapshot, lines: Lines) -> None:
-        """Each curve's name and its errors, at the end of the axis where it belongs."""
-        place = QRectF(0.5 * self.line, 0.2 * self.line, self.width() - self.line, self.line)
-        ends = (LEFT, RIGHT) if view.hypotheses.reports > 0 else (RIGHT, LEFT)
-        texts = [f"{lines.curves[at].name}: {lines.curves[at + 2].name}" for at in (0, 1)]
-        needed = QFontMetricsF(scaled_font(self, 1, bold=True)).horizontalAdvance("  ".join(texts))
-        size = min(0.95, 0.95 * place.width() / needed)
-        for curve, text, end in zip(lines.curves, texts, ends):
-            self.write(painter, place, text, end, size, self.readable(curve.colour), bold=True)
+        """At each end of the axis, a key to the curve that belongs there and to its errors."""
+        line, metrics = self.line, QFontMetricsF(scaled_font(self, 1, bold=True))
+        needed = sum(metrics.horizontalAdvance(curve.name) + 1.9 * line for curve in lines.curves)
+        size = min(0.92, (self.width() - line) / needed)
+        for at, side in enumerate((-view.hypotheses.reports, view.hypotheses.reports)):
+            pair = lines.curves[at::2]
+            widths = [size * (metrics.horizontalAdvance(each.name) + 1.8 * line) for each in pair]
+            left = 0.5 * line if side < 0 else self.width() - sum(widths)
+            for curve, width in zip(pair, widths):
+                height = 0.7 * line if curve.style == "area" else 2
+                swatch = QRectF(left, 0.75 * line - height / 2, 0.8 * size * line, height)
+                painter.fillRect(swatch, tinted(curve.colour, 150 if height > 2 else 255))
+                place = QRectF(left + 1.05 * size * line, 0.25 * line, width, line)
+                self.write(
+                    painter, place, curve.name, LEFT, size, self.readable(curve.colour), True
+                )
+                left += width
 
     def _name_marks(self, painter: QPainter, view: ThresholdsSnapshot) -> None:
         metrics, top = QFontMetricsF(scaled_font(self, 0.9, bold=True)), self.area.bottom() + 1
@@ -121,7 +130,7 @@ class Histogram(ThresholdPlot):
 
     def _draw_handle(self, painter: QPainter, view: ThresholdsSnapshot) -> None:
         """A knob above the line, with what the neuron does on either side of it."""
-        line, x, area = self.line, self.x_of(self.threshold), self.area
+        line, x, area, found = self.line, self.x_of(self.threshold), self.area, view.hypotheses
         knob = QRectF(x - 0.9 * line, area.top() - 1.2 * line, 1.8 * line, 1.2 * line)
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(QColor(CURRENT))
@@ -131,12 +140,14 @@ class Histogram(ThresholdPlot):
             corners = ((0.7, 0), (0.2, 0.32), (0.2, -0.32))
             arrow = [knob.center() + QPointF(side * across, up) * line for across, up in corners]
             painter.drawPolygon(QPolygonF(arrow))
-            fires = side == view.hypotheses.fires
+            fires = side == found.fires
             place = QRectF(knob)
             place.setLeft(knob.right() + 5 if side > 0 else area.left() - 2 * line)
             place.setRight(self.width() if side > 0 else knob.left() - 5)
             if place.width() > 2.2 * line:
                 colour = self.readable(CURRENT) if fires else self.ink(150)
                 word, align = "fires" if fires else "silent", LEFT if side > 0 else RIGHT
+                if place.width() > 12 * line:
+                    word += f", which says “{'no ' * (side != found.reports)}{found.sought}”"
                 self.write(painter, place, word, align, colour=colour, bold=fires)
                 painter.setPen(Qt.PenStyle.NoPen)

@@ -40,7 +40,7 @@ class NeuronPanel(QWidget):
             habit = (
                 f"It fires where it finds its kind of {found.sought}."
                 if found.fires == found.reports
-                else "It fires on bare paper, and its kind of stroke silences it."
+                else "Bare paper makes it fire, and a stroke silences it."
             )
-            reversal = "Reversed: it fires below its threshold. " * (found.fires < 0)
-            self.about.setText(reversal or habit)
+            reversal = "Reversed: it fires below the line. " * (found.fires < 0)
+            self.about.setText(reversal + habit)

@@ -1,4 +1,4 @@
-"""A row of the sample's pictures, each with its answers below it."""
+"""A row of the sample's pictures, each with its clean self in a corner and its answers below."""
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
@@ -12,7 +12,7 @@ from gui.thresholds.explained import LEFT, Explained
 from gui.widgets.images import draw_picture, image_of
 
 _GAP = 4
-_SIDE = 3.2  # in lines of text
+_SIDE = 3.9  # in lines of text
 
 
 class PictureStrip(Explained):
@@ -21,11 +21,12 @@ class PictureStrip(Explained):
     # A row of the sample.
     picked = Signal(int)
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, changes: bool = True) -> None:
+        """With `changes`, a picture whose answer the edits changed has both answers below it."""
         keys = "Left and Right choose a picture. With Shift they turn the page."
         super().__init__(name, keys, lines=_SIDE + 2.1)
         self._view: ThresholdsSnapshot | None = None
-        self.title, self._empty = "", ""
+        self.title, self._empty, self._changes = "", "", changes
         self.rows: Ints = np.zeros(0, int)
         self._first, self._chosen = 0, -1
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
@@ -60,9 +61,14 @@ class PictureStrip(Explained):
         for place, row in enumerate(self._page):
             tile = self.tile_rect(place)
             draw_picture(painter, tile, image_of(view.noisy[row]))
+            # In heavy noise a person cannot tell what the picture shows.
+            corner = tile.adjusted(0.62 * tile.width(), 0.62 * tile.height(), 0, 0)
+            painter.fillRect(corner.adjusted(-1, -1, 0, 0), self.palette().base())
+            draw_picture(painter, corner, image_of(view.clean[row]))
             truth, before, after = (view.labels[each[row]] for each in view.changes)
             caption = QRectF(tile.left(), tile.bottom() + 1, tile.width(), 0.9 * line)
-            text = f"{before} → {after}" if before != after else f"{truth} as {after}"
+            changed = self._changes and before != after
+            text = f"{before} → {after}" if changed else f"{truth} as {after}"
             self.write(painter, caption, text if len(text) < 10 else after, size=0.85)
             if row == self._chosen:
                 painter.setPen(QPen(QColor(CURRENT), 3))
@@ -71,7 +77,7 @@ class PictureStrip(Explained):
     @override
     def explain(self, point: QPointF) -> str:
         if not (view := self._view) or (row := self._row_at(point)) is None:
-            return "The pictures as the network sees them. Below each is how it is read."
+            return "The pictures as the network sees them, each with its clean self in the corner."
         truth, before, after = (view.labels[each[row]] for each in view.changes)
         went = (
             f"is read as {after}"

@@ -40,7 +40,7 @@ class ReversalPage(QWidget):
             lambda on: editor.change_scene(with_reversal(state.model, state.scene, on)),
         )
         self.maps = MapsRow("Maps with and without reversal", ("usual", "reversed"))
-        self.scores, self.verdict = Scoreboard(), Paragraph()
+        self.scores, self.verdict = Scoreboard(equal=True), Paragraph()
         steps = column(self.brighten, self.reverse, self.maps, self.scores, self.verdict, spacing=8)
         self._steps = holding(steps)
         self.setLayout(column(self.about, self._steps, None, margin=6, spacing=8))

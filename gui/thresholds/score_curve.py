@@ -47,7 +47,10 @@ class ScoreCurve(ThresholdPlot):
             place = QRectF(0, self.y_of(percent) - line / 2, area.left() - 4, line)
             self.write(painter, place, f"{percent:.0f}%", RIGHT, 0.8)
         name = QRectF(area.left(), 0, area.width(), line)
-        self.write(painter, name, "score of the whole network", LEFT, 0.85, self.ink(190))
+        title = "the whole network's score, by this threshold"
+        self.write(
+            painter, name, title + " (scoring…)" * (not view.tried), LEFT, 0.85, self.ink(190)
+        )
         low, high = self.x_range
         steps = 10 ** np.floor(np.log10((high - low) / 8)) * np.array([1, 2, 5, 10])
         step = steps[steps >= (high - low) / 8][0]

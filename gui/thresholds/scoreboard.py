@@ -13,14 +13,16 @@ class Scoreboard(Explained):
     """A card for each score, with its count and interval, and below them what they were
     measured against."""
 
-    def __init__(self) -> None:
+    def __init__(self, equal: bool = False) -> None:
+        """The first card is the largest, unless all are `equal`."""
         super().__init__("Scores", lines=4.6)
+        self._leading = -1 if equal else 0
         self.readings: list[Reading] = []
         self.caption = ""
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
 
     def show_readings(self, readings: list[Reading], caption: str = "") -> None:
-        """Shows these scores, the first one largest. `caption` goes below them."""
+        """Shows these scores. `caption` goes below them."""
         self.readings = readings
         self.caption = caption
         self.update()
@@ -35,10 +37,10 @@ class Scoreboard(Explained):
             painter.drawRoundedRect(card, 4, 4)
             inner = card.adjusted(0.4 * line, 0.1 * line, -0.4 * line, -0.3 * line)
             name = QRectF(inner.left(), inner.top(), inner.width(), line)
-            self.write(painter, name, reading.name, LEFT, bold=index == 0)
+            self.write(painter, name, reading.name, LEFT, bold=index == self._leading)
             figure = QRectF(inner.left(), name.bottom(), inner.width(), 1.6 * line)
             text = f"{score.accuracy:.{1 if score.images >= 200 else 0}%}"
-            size = 1.35 if index else 1.8
+            size = 1.8 if index == self._leading else 1.35
             self.write(painter, figure, text, LEFT, size, self.readable(colour), bold=True)
             taken = QFontMetricsF(scaled_font(self, size, bold=True)).horizontalAdvance(text)
             for row, small in enumerate((f"{score.right:,} of {score.images:,}", reading.interval)):
@@ -66,8 +68,7 @@ class Scoreboard(Explained):
         return self.caption
 
     def _card(self, index: int) -> QRectF:
-        """The first is wider, for its larger figure."""
-        extra = 1.5 * self.line
+        extra = 1.5 * self.line * (self._leading == 0)
         width = (self.width() + 6 - extra) / len(self.readings)
         left = index * width + extra * (index > 0)
         return QRectF(left, 0, width - 6 + extra * (index == 0), self.height() - 1.05 * self.line)

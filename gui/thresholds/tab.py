@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QTabWidget, QWidget
 
 from engine.scenes.scene import Scene
+from engine.thresholds.guide import RULE
 from engine.thresholds.opening import after_visit
 from engine.thresholds.snapshot import Page, ThresholdsSnapshot
 from gui.exports import Exports
@@ -11,11 +12,12 @@ from gui.state import State
 from gui.thresholds.board_panel import BoardPanel
 from gui.thresholds.detail_pages import MapsPage, MistakesPage, PaperPage
 from gui.thresholds.editor import Editor
+from gui.thresholds.guide_lines import GuideLines
 from gui.thresholds.neuron_panel import NeuronPanel
 from gui.thresholds.reversal_page import ReversalPage
 from gui.thresholds.scoreboard import Scoreboard
 from gui.thresholds.why_page import WhyPage
-from gui.widgets.basics import Line, button, column, plain_tip, row
+from gui.widgets.basics import button, column, row
 from gui.widgets.exportable import Exportable
 
 _PAGES: dict[Page, tuple[str, str]] = {
@@ -36,7 +38,7 @@ class ThresholdsTab(QWidget):
         # The scene that the user came with, the lesson made of it, and which opening that was.
         self._visit: tuple[Scene, Scene, int] | None = None
         self.editor = editor = Editor(self, state, runner)
-        self.note, self.next_step, self.scores = Line(), Line(bold=True), Scoreboard()
+        self.guide, self.scores = GuideLines(), Scoreboard()
         self.retake = button(
             "New frames",
             "Take other frames from the source.",
@@ -68,9 +70,7 @@ class ThresholdsTab(QWidget):
             if self._visit is None or self._visit[2] != state.cues.resets:
                 self._visit = state.scene, view.scene, state.cues.resets
             state.follow(view.scene)
-        self.note.setText(view.note)
-        self.note.setToolTip(plain_tip(view.note))
-        self.next_step.setText(view.next_step)
+        self.guide.say(view.note, view.next_step)
         caption = f"Right answers on {view.scored_on}, with 95% intervals."
         self.scores.show_readings(view.readings, caption)
         self._pages[list(_PAGES).index(view.page)].show_view(view)
@@ -83,7 +83,7 @@ class ThresholdsTab(QWidget):
             buttons.addWidget(each, *divmod(at, 2))
         # Its pages give way, so that a caption or large type never makes the window grow.
         self.pages.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        guide = row((column(self.note, self.next_step, spacing=1), 1), self.retake)
+        guide = row((self.guide, 1), self.retake)
         left = column((self.neuron, 3), (self.board, 2), spacing=6)
         self.setLayout(
             column(
@@ -118,8 +118,7 @@ class ThresholdsTab(QWidget):
         self.retake.setVisible(state.model.samples is None)
         self.pages.currentWidget().setVisible(ready)
         if not ready:
-            self.note.clear()
-            self.next_step.setText("Scoring the pictures…")
+            self.guide.say(RULE, "Scoring the pictures…")
             self.scores.show_readings([])
 
     def _choose_page(self, index: int) -> None:

@@ -33,13 +33,13 @@ class WhyPage(QWidget):
         assert isinstance(case, Case)
         strips = (
             [
-                ("Mended: {} wrong before, right now", False, True),
-                ("Broken: {} right before, wrong now", True, False),
+                ("{} mended: were wrong, are right", False, True),
+                ("{} broken: were right, are wrong", True, False),
             ]
             if view.edits
             else [
-                ("Misread in this noise: {}", False, False),
-                ("Still read rightly: {}", True, True),
+                ("{} misread in this noise", False, False),
+                ("{} still read rightly", True, True),
             ]
         )
         for strip, (title, was_right, is_right) in zip((self.mended, self.broken), strips):

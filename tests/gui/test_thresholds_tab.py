@@ -67,7 +67,7 @@ def test_the_students_job_from_a_cold_start(qtbot, open_window):
     press(window, "Ctrl+2")
     start, page = percent(qtbot, window), window.page
     assert start < 60 and not window.state.scene.sweep
-    assert "red line to the green" in page.next_step.text()
+    assert "red line to the green" in page.guide.next_step.text()
 
     drag_to_tuned(window)
     moved = percent(qtbot, window)
