@@ -7,9 +7,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import cv2
 import numpy as np
-from skimage.feature import hog, local_binary_pattern
-from skimage.metrics import peak_signal_noise_ratio, structural_similarity
 
 from engine.common.arrays import Floats, Picture
 from engine.common.errors import UserError
@@ -17,6 +16,8 @@ from engine.networks.filters import SMALL_SIDE, Filters
 from engine.noise.injector import Noise, check_noise, corrupt, seeded
 from engine.preparation.frames import in_colour
 from engine.sources.pictures import grey, resized
+from engine.study.descriptors import ORIENTATIONS, hog, lbp, ssim
+from engine.study.non_local_means import non_local_means
 
 PAPER_LEVELS = {
     "gaussian": tuple(level / 255 for level in (10, 20, 30, 40, 50)),
@@ -28,7 +29,6 @@ DESCRIPTORS = ("lbp", "hog")
 QUALITY = "quality"  # PSNR and SSIM, kept beside the descriptors
 MIN_SIDE = 8
 MAX_LEVELS = 10
-ORIENTATIONS = 8
 # In one version of the whole set. The SVM needs about 25 bytes for each.
 MAX_HOG_VALUES = 60_000_000
 
@@ -106,7 +106,7 @@ class Protocol:
                 noisy[noise] = corrupt(
                     picture[None], *noise, seeded(self.seed, f"{key} {noise!r}")
                 )[0]
-            yield getattr(self.filters, restorer)(noisy[noise]) if restorer else noisy[noise]
+            yield self._restored(noisy[noise], restorer) if restorer else noisy[noise]
 
     def describe(
         self, picture: Picture, key: str, keep_pictures: bool
@@ -115,7 +115,7 @@ class Protocol:
         pictures = list(self.pictures(picture, key, self.versions))
         planes = [grey(version) for version in pictures]
         rows = {
-            "lbp": [self._lbp(plane) for plane in planes],
+            "lbp": [lbp(plane) for plane in planes],
             "hog": [self._hog(plane) for plane in planes],
             QUALITY: [self._quality(planes[0], plane) for plane in planes],
         }
@@ -123,20 +123,21 @@ class Protocol:
             name: np.array(values, np.float32) for name, values in rows.items()
         }, pictures * keep_pictures
 
-    @staticmethod
-    def _lbp(plane: Picture) -> Floats:
-        codes = local_binary_pattern(plane, 8, 1, "uniform").astype(np.uint8)
-        return np.bincount(codes.ravel(), minlength=10) / codes.size
+    def _restored(self, picture: Picture, restorer: str) -> Picture:
+        filters = self.filters
+        if restorer == "median":
+            return filters.median(picture)
+        if min(picture.shape[:2]) < SMALL_SIDE:  # too few pixels to pay for many calls
+            return filters.nlm(picture)
+        return non_local_means(picture, filters.strength, filters.patch, filters.search)
 
     def _hog(self, plane: Picture) -> Floats:
         wide = plane.shape[1] >= plane.shape[0]
         sides = (self.long_side, self.short_side)[:: 1 if wide else -1]
-        return np.asarray(hog(resized(plane, *sides), ORIENTATIONS, (self.cell,) * 2, (1, 1)))
+        return hog(resized(plane, *sides), self.cell)
 
     @staticmethod
     def _quality(clean: Picture, plane: Picture) -> Floats:
         if np.array_equal(clean, plane):
             return np.array([np.nan, 1])  # PSNR is infinite
-        return np.array(
-            [peak_signal_noise_ratio(clean, plane), structural_similarity(clean, plane)]
-        )
+        return np.array([cv2.PSNR(clean, plane), ssim(clean, plane)])

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from engine.study.networks import NetworkDescriptors
 
 # Raise it when a descriptor or the decoding of files changes, so that cached ones are not reused.
-_REVISION = 2
+_REVISION = 3
 
 
 class Store:
