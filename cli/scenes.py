@@ -15,11 +15,13 @@ from engine.switching.model import Model
 
 
 def open_model(name: str | None, device: str) -> Model:
+    """The model of that name, with a bar for its download."""
     with Bar() as progress:
         return load_model(name, device, progress)
 
 
 def open_scene(path: Path | None, model_name: str | None, device: str) -> tuple[Model, Scene]:
+    """The scene in a file, or a fresh one, with its model. Of a talk, it is the first scene."""
     if path is None:
         model = open_model(model_name, device)
         return model, fresh_scene(model)
@@ -31,6 +33,7 @@ def open_scene(path: Path | None, model_name: str | None, device: str) -> tuple[
 
 
 def mode_of(raw: bool, real_light: bool, default: Mode = "auto") -> Mode:
+    """The preparation that these two flags ask for."""
     if raw and real_light:
         raise UserError("Choose --raw or --real-light, not both.")
     return "raw" if raw else "light" if real_light else default
@@ -45,6 +48,7 @@ def with_options(
     on_frame: bool,
     then: str | None,
 ) -> Scene:
+    """The scene, with those of the options that were given."""
     noise = scene.noise
     if then is not None:
         kind, levels = kind_and_levels(then)

@@ -11,12 +11,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from engine.common.paths import USER
+from gui.state import State
 
 _LOG = logging.getLogger("biasswitch")
 
 
 @contextmanager
-def reporting_crashes(window: QWidget) -> Iterator[QMessageBox]:
+def reporting_crashes(window: QWidget, state: State) -> Iterator[QMessageBox]:
+    """Catches unexpected errors. They open the box that it yields, but never during a talk."""
     path = USER.user_log_path / "errors.log"
     # One box for all errors, since a fault in painting repeats with every frame.
     box = QMessageBox(QMessageBox.Icon.Warning, "Unexpected error", "", parent=window)
@@ -32,7 +34,9 @@ def reporting_crashes(window: QWidget) -> Iterator[QMessageBox]:
         with suppress(OSError):
             path.parent.mkdir(parents=True, exist_ok=True)
         _LOG.error("Unexpected error", exc_info=(kind, error, trace))
-        if not box.isVisible():
+        if state.presenting:
+            state.complain(f"Something went wrong ({kind.__name__}). The log has the details.")
+        elif not box.isVisible():
             box.setText(
                 f"{kind.__name__}: {error}\n\nYou can go on working. The details are in {path}."
             )

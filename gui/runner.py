@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Signal
 
 from engine.common.arrays import Picture
 from engine.common.progress import Progress
+from engine.live.references import References
 from engine.live.session import Cues, Session
 from engine.live.snapshot import Snapshot
 from engine.scenes.rules import with_source
@@ -22,6 +23,8 @@ from gui.worker import Job, Worker
 
 
 class Runner(QObject):
+    """Starts the engine again whenever the state asks, and keeps its newest results."""
+
     streamed = Signal(object)
     inspected = Signal(object)
     # What is on screen no longer belongs to the state, and nothing has come in its place.
@@ -30,9 +33,11 @@ class Runner(QObject):
     def __init__(self, state: State, repeatable: bool) -> None:
         """A `repeatable` run takes a fixed number of steps, whatever the clock says."""
         super().__init__(state)
-        self._state, self._repeatable = state, repeatable
-        self.worker = Worker(self)
-        self.session = Session(state.model, real_time=not repeatable)
+        self._state, self.repeatable = state, repeatable
+        # The steps of a repeatable run, where they are not to be the usual number.
+        self.steps: int | None = None
+        self.worker, self.references = Worker(self), References()
+        self.session = Session(state.model, not repeatable, self.references)
         self._thresholds = ThresholdsSession(self.session)
         self.snapshot: Snapshot | None = None
         self.view: ThresholdsSnapshot | None = None
@@ -44,21 +49,23 @@ class Runner(QObject):
         state.model_changed.connect(self._forget)
 
     def restart(self, dragging: bool = False) -> None:
+        """Drops the work in hand, and starts on the state as it is now."""
         state, scene, self.tuning = self._state, self._state.scene, False
         at_rest = state.paused and self._shown == (scene, state.cues)
-        if at_rest or scene.tab not in ("live", "thresholds"):
+        if at_rest or state.obstacle or scene.tab not in ("live", "thresholds"):
             self.worker.stop()
             return
         if scene.camera_index is not None:
             ask_permission(scene.camera_index)
         if scene.tab == "live":
-            steps = (64 if state.model.abilities.quick else 24) if self._repeatable else None
+            usual = 64 if state.model.abilities.quick else 24
+            steps = (self.steps or usual) if self.repeatable else None
             stream = partial(
                 self._stream, state.model, scene, state.cues, 1 if state.paused else steps
             )
             job = Job(stream, self._fail, partial(self._show_snapshot, state.cues))
         else:
-            moving = not (state.paused or self._repeatable)
+            moving = not (state.paused or self.repeatable)
             inspect = partial(
                 self._inspect, state.model, scene, state.focus, moving, state.cues.steps
             )
@@ -66,6 +73,7 @@ class Runner(QObject):
         self.worker.start(job, gently=dragging)
 
     def tune(self) -> None:
+        """Has the optimiser move the thresholds, as edits that can be undone."""
         state = self._state
         state.remember_edits()
         state.follow(replace(state.scene, sweep=False))
@@ -74,9 +82,11 @@ class Runner(QObject):
         self.tuning = True
 
     def newest_picture(self) -> Picture | None:
+        """A camera's latest picture, even one that no method has answered yet."""
         return self.session.feed.newest()
 
     def close(self) -> bool:
+        """Ends the work and closes the source. False if the thread goes on."""
         self.worker.stop()
         stopped = self.worker.close(1.5)
         self.session.close()
@@ -102,10 +112,10 @@ class Runner(QObject):
 
     def _use(self, model: Model) -> None:
         """On the worker's thread, where the old model's job has ended by now."""
-        leave_a_core(model.abilities.quick and not self._repeatable)
+        leave_a_core(model.abilities.quick and not self.repeatable)
         if self.session.model is not model:
             self.session.close()
-            self.session = Session(model, real_time=not self._repeatable)
+            self.session = Session(model, not self.repeatable, self.references)
             self._thresholds = ThresholdsSession(self.session)
 
     def _show_snapshot(self, cues: Cues, snapshot: Snapshot) -> None:
@@ -113,6 +123,8 @@ class Runner(QObject):
         self.snapshot, self._working_source = snapshot, snapshot.scene
         self._shown = snapshot.scene, cues
         self.streamed.emit(snapshot)
+        if snapshot.is_prepared and snapshot.scene.framing.on_frame:  # there is no frame
+            self._state.update(on_frame=False)
 
     def _show_view(self, view: ThresholdsSnapshot) -> None:
         self._follow_sweep(view.level)
@@ -128,10 +140,14 @@ class Runner(QObject):
             self._state.follow(self._state.scene.at_level(level))
 
     def _fail(self, message: str) -> None:
-        """A source that does not open gives way to the last one that did."""
+        """Says why. A source that does not open gives way to the last one that did, but an
+        audience is never shown another source under the same caption."""
         state, self.tuning = self._state, False
         scene, good = state.scene, self._working_source
         self._forget()
+        if state.presenting:
+            state.obstruct(message)
+            return
         if good and (good.source, good.pasted) != (scene.source, scene.pasted):
             state.set_scene(replace(with_source(scene, good.source), pasted=good.pasted))
         elif scene.tab == "live" and scene.source not in (TEST_SET, PAD):

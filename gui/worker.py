@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
+from typing_extensions import override
 
 from engine.common.errors import UserError
 from engine.common.memory import release_freed_memory
@@ -22,7 +23,7 @@ def _ignore(*values: object) -> None:
 
 @dataclass(eq=False)
 class Job:
-    """`run` is called on the worker's thread, and the rest on the window's."""
+    """A piece of work. `run` is called on the worker's thread, and the rest on the window's."""
 
     run: Callable[[Progress], Iterable[Any]]
     fail: Callable[[str], object]
@@ -34,12 +35,12 @@ class Job:
 
 
 class _Cancelled(BaseException):
-    """Not an Exception, so that no library on the way catches it."""
+    """Ends a job that was replaced. It is no Exception, so that no library catches it."""
 
 
 class Worker(QObject):
-    """Jobs are numbered, so that the result of one that was replaced is never shown. Results do
-    not queue up: a window that falls behind gets only the newest."""
+    """A thread that runs jobs in turn. The result of a job that was replaced is never shown, and
+    results do not queue up: a window that falls behind gets only the newest."""
 
     ended = Signal()
     _posted = Signal()
@@ -57,6 +58,7 @@ class Worker(QObject):
 
     @property
     def busy(self) -> bool:
+        """Whether a job that is still wanted has yet to end."""
         return self._issued > self._finished and self._issued >= self._first_to_run
 
     def start(self, job: Job, gently: bool = False) -> None:
@@ -65,6 +67,7 @@ class Worker(QObject):
         self.queue(job)
 
     def queue(self, job: Job) -> None:
+        """Runs a job after those in hand."""
         with self._changed:
             if self._closed:
                 return
@@ -75,6 +78,7 @@ class Worker(QObject):
             self._thread.start()
 
     def stop(self, gently: bool = False) -> None:
+        """Drops all work. `gently` still shows the running job's next result."""
         with self._changed:
             self._waiting.clear()
             self._first_to_run = self._issued + 1
@@ -91,6 +95,7 @@ class Worker(QObject):
         return not self._thread.is_alive()
 
     def post(self, job: Job, receiver: Callable[..., object], *values: object) -> None:
+        """Has the window's thread call `receiver`, in place of any such call still waiting."""
         with self._changed:
             first = not self._mail
             self._mail[job, receiver] = values
@@ -98,7 +103,7 @@ class Worker(QObject):
             self._posted.emit()
 
     def rest(self, job: Job, seconds: float) -> None:
-        """Raises if the job has been replaced, or is while it rests."""
+        """Waits, and ends the job if it has been replaced by then."""
         with self._changed:
             if self._changed.wait_for(lambda: job.number < self._first_to_run, seconds):
                 raise _Cancelled
@@ -156,19 +161,24 @@ class Worker(QObject):
 
 
 class _Reporter(Progress):
+    """Hands a job's progress to the window."""
+
     def __init__(self, worker: Worker, job: Job) -> None:
         self._worker, self._job = worker, job
         self._task, self._done, self._total = "", 0, 0
 
+    @override
     def begin(self, task: str, total: int) -> None:
         self._task, self._done, self._total = task, 0, total
         self.advance(0)
 
+    @override
     def advance(self, amount: int = 1) -> None:
         self._done += amount
         self._worker.rest(self._job, 0)
         self._worker.post(self._job, self._job.report, self._task, self._done, self._total)
 
+    @override
     def warn(self, message: str) -> None:
         self._worker.post(self._job, self._job.warn, message)
 

@@ -116,7 +116,7 @@ class SimulatedCamera:
 
     def __init__(self, video):
         self.video, self.fault, self.opened = video, None, []
-        self.unblocked = threading.Event()
+        self.unblocked, self.released = threading.Event(), 0
 
     def open(self, index):
         self.opened.append(index)
@@ -134,7 +134,7 @@ class SimulatedCamera:
         return self._last
 
     def release(self):
-        pass
+        self.released += 1
 
     def mend(self):
         self.fault = None

@@ -8,7 +8,8 @@ import numpy as np
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 
 from cli.scenes import open_scene
-from gui.launch import share_processor, start_qt
+from gui.launch import share_processor
+from gui.qt_start import start_qt
 from gui.screenshot import run_for
 from gui.window import SIZE, Window
 

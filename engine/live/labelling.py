@@ -2,23 +2,25 @@
 
 from engine.sources.folders import NO_LABEL
 
-# A hand that passes, or one misread frame, is not a new digit.
+# A hand that passes, or a few misread frames, are not a new digit.
 PATIENCE = 6
 
 
 class KeyedLabel:
+    """A label that clears itself once the source shows something else."""
+
     def __init__(self) -> None:
         self.set(NO_LABEL)
 
     def set(self, label: int) -> None:
-        self.label, self._seen, self._doubts = label, NO_LABEL, 0
+        """Takes a new label, or NO_LABEL."""
+        self.label, self._first, self._last, self._run = label, NO_LABEL, NO_LABEL, 0
 
-    def still_shown(self, clean_answer: int) -> bool:
-        """Whether this frame shows what was labelled. After a few that do not, the label clears."""
-        if self._seen == NO_LABEL:
-            self._seen = clean_answer
-        self._doubts = 0 if clean_answer == self._seen else self._doubts + 1
-        if self._doubts >= PATIENCE:
+    def watch(self, answer: int) -> None:
+        """Takes the methods' usual answer on a clean frame. The label clears after a run of one
+        answer that is neither the label nor the first; answers that only flicker leave it."""
+        if self._first == NO_LABEL:
+            self._first = answer
+        self._run, self._last = self._run + 1 if answer == self._last else 1, answer
+        if self._run >= PATIENCE and answer not in (self.label, self._first):
             self.set(NO_LABEL)
-            return False
-        return self._doubts == 0

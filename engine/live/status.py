@@ -12,6 +12,7 @@ from engine.switching.settings import Settings
 def describe_setting(
     model: Model, scene: Scene, measured: Noise, settings: Settings, row: int
 ) -> str:
+    """The line for one row of `settings`."""
     truth = " + ".join(map(str, scene.noise)) + (" on the frame" if scene.framing.on_frame else "")
     parts = [f"injected: {truth}", f"measured: {measured}"]
     if scene.sensor:

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from engine.noise.injector import Noise
-from engine.scenes.scene import PAD, TEST_SET, Scene
-from engine.switching.methods import Method
+from engine.scenes.scene import PAD, PHOTOS, TEST_SET, Compared, Scene
+from engine.switching.methods import Biases, Method
 from engine.switching.model import Model
 
 
@@ -30,7 +30,8 @@ def with_kind(scene: Scene, model: Model, position: int, kind: str | None) -> Sc
 
 
 def with_source(scene: Scene, source: str) -> Scene:
-    sweep = scene.sweep and source == TEST_SET
+    """The scene on another source. Only the bundled images keep a sweep going."""
+    sweep = scene.sweep and source in (TEST_SET, PHOTOS)
     return _possible(replace(scene, source=source, region=None, sweep=sweep))
 
 
@@ -40,19 +41,35 @@ def _possible(scene: Scene) -> Scene:
 
 
 def with_sets(method: Method, model: Model, sets: str) -> Method:
-    changed = replace(method, sets=sets)
+    """The method on other sets, less whatever those cannot do."""
+    changed = replace(method, sets=sets, calibrate=method.calibrate and model.can_calibrate(sets))
     return (
         changed if model.has_tables(sets) else replace(changed.without_biases(), edits=method.edits)
     )
 
 
-def unavailable(model: Model, scene: Scene) -> dict[str, str]:
-    """By control, why it does not apply now."""
-    method, prepared = scene.chosen(model), scene.source == TEST_SET
+def with_biases(method: Method, biases: Biases) -> Method:
+    """The method with another way to take its biases, less what does not go with that way."""
+    if biases == "off":
+        return method.without_biases()
+    return replace(method, biases=biases, extrapolate=method.extrapolate and biases != "nearest")
+
+
+def missing_tables(model: Model, scene: Scene, compared: Compared) -> str:
+    """Sentences that name each table which these methods should switch by, and lack."""
+    # A sweep passes through level 0, where the sentence would come and go.
+    swept = scene.at_level(model.top(scene.noise[0].kind)) if scene.sweep else scene
+    found = (model.lacks_table(method, noise) for _, method in compared for noise in swept.noise)
+    return " ".join(dict.fromkeys(filter(None, found)))
+
+
+def unavailable(model: Model, scene: Scene, prepared: bool = False) -> dict[str, str]:
+    """By control, why it does not apply now. `prepared` is for a source of network inputs."""
+    method, prepared = scene.chosen(model), prepared or scene.source == TEST_SET
     no_tables = not model.has_tables(method.sets) and f"'{method.sets}' has no bias tables."
     switched_off = no_tables or (method.biases == "off" and "The biases are off.")
     needs_foreground = scene.noise[0].needs_foreground
-    ready = prepared and "The test images are network input already."
+    ready = prepared and "These images are network input already."
     reasons = {
         "preparation": ready or (not model.reads_digits and "This model has one preparation."),
         "on_frame": ready or (needs_foreground and "A background needs the prepared digit."),
@@ -66,7 +83,7 @@ def unavailable(model: Model, scene: Scene) -> dict[str, str]:
         or (method.biases == "nearest" and "It needs interpolated biases."),
         "reversal": not model.abilities.reversible
         and "This network's first layer cannot be reversed.",
-        "calibrate": (not model.calibrator and "This model has no calibrator.")
-        or (method.sets != "adaptive" and "It belongs to adaptive's sets."),
+        "calibrate": not model.can_calibrate(method.sets)
+        and f"'{method.sets}' cannot calibrate itself.",
     }
     return {name: reason for name, reason in reasons.items() if reason}

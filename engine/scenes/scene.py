@@ -9,6 +9,7 @@ from engine.measuring.readings import Sensor
 from engine.noise.injector import CLEAN, Noise
 from engine.pipeline import Framing
 from engine.preparation.frames import Mode
+from engine.scenes.sample_photos import photo_labels
 from engine.sources.pad import Stroke
 from engine.switching.methods import Edit, Method, method_named
 from engine.switching.model import Model
@@ -17,11 +18,15 @@ from engine.switching.tables import Depth
 Tab = Literal["live", "thresholds", "figures", "study"]
 TABS: tuple[Tab, ...] = get_args(Tab)
 # Sources that are not paths. A camera may also be "camera:N".
-TEST_SET, CAMERA, PAD, PASTED = "mnist", "camera", "pad", "pasted"
+TEST_SET, PHOTOS, CAMERA, PAD, PASTED = "mnist", "sample-photos", "camera", "pad", "pasted"
+# Methods by name, with ours first and the baseline second.
+Compared = list[tuple[str, Method]]
 
 
 @dataclass(frozen=True)
 class Scene:
+    """All that the controls set. docs/formats.md describes each field."""
+
     model: str | None = None
     source: str = TEST_SET
     preparation: Mode = "auto"
@@ -51,12 +56,14 @@ class Scene:
 
     @property
     def framing(self) -> Framing:
+        """How the source's frames become network inputs."""
         if self.source == TEST_SET:
             return Framing()
         return Framing(self.preparation, self.region, self.on_frame)
 
     @property
     def camera_index(self) -> int | None:
+        """The camera's number, if the source is a camera."""
         name, _, index = self.source.partition(":")
         if name != CAMERA:
             return None
@@ -66,29 +73,40 @@ class Scene:
 
     @property
     def is_path(self) -> bool:
-        return self.source not in (TEST_SET, PAD, PASTED) and self.camera_index is None
+        """Whether the source is a file or a folder."""
+        return self.source not in (TEST_SET, PHOTOS, PAD, PASTED) and self.camera_index is None
 
     @property
     def level(self) -> float:
+        """The first noise's level, which is the one that sweeps."""
         return self.noise[0].level
 
+    @property
+    def adds_noise(self) -> bool:
+        """Whether anything is injected at this level."""
+        return any(noise.changes_pixels for noise in self.noise)
+
     def at_level(self, level: float) -> "Scene":
+        """The scene with its first noise at another level."""
         return replace(self, noise=(Noise(self.noise[0].kind, level), *self.noise[1:]))
 
     def chosen(self, model: Model) -> Method:
+        """Our method: the scene's own, or else the model's default."""
         return self.method or method_named(model.default_method)
 
     def with_method(self, model: Model, method: Method) -> "Scene":
-        """Edits belong to parameter sets, so they outlast a change of method."""
+        """The scene with another method. Edits stay, since they belong to parameter sets."""
         return replace(self, method=replace(method, edits=self.chosen(model).edits))
 
     def with_edits(self, model: Model, edits: tuple[Edit, ...]) -> "Scene":
+        """The scene with other edits to the same method."""
         return replace(self, method=replace(self.chosen(model), edits=edits))
 
     def baseline_name(self, model: Model) -> str:
+        """The method that ours is measured against."""
         return self.baseline or model.baseline_for([noise.kind for noise in self.noise])
 
-    def compared(self, model: Model) -> list[tuple[str, Method]]:
+    def compared(self, model: Model) -> Compared:
         """Ours first, the baseline second, then the rest, each once."""
         ours, baseline = model.in_effect(self.chosen(model)), self.baseline_name(model)
         first = [(ours.name, ours), (baseline, method_named(baseline))]
@@ -99,6 +117,7 @@ class Scene:
         return first + [(name, method) for name, method in rest.items() if method not in shown]
 
     def check(self, model: Model) -> None:
+        """Raises UserError if this model cannot show the scene. The source is not tried."""
         if not 1 <= len(self.noise) <= 2:
             raise UserError("A scene has one noise kind, or two.")
         model.check_noise(self.noise, self.framing.on_frame)
@@ -120,7 +139,9 @@ class Scene:
 
 
 def fresh_scene(model: Model, seed: int = 0) -> Scene:
-    """A model's own test images under a sweep of the level or, if it has none, the camera."""
+    """A sweep over a model's test images or the sample photos. With neither, the camera."""
     kind = CLEAN.kind if CLEAN.kind in model.ranges else next(iter(model.ranges))
     scene = Scene(model.location, noise=(Noise(kind, 0.0),), seed=seed)
-    return replace(scene, sweep=True) if model.samples else replace(scene, source=CAMERA)
+    if model.samples or photo_labels(model):
+        return replace(scene, source=TEST_SET if model.samples else PHOTOS, sweep=True)
+    return replace(scene, source=CAMERA)

@@ -7,10 +7,12 @@ from gui.widgets.basics import Line, plain_tip
 
 
 class Group(QWidget):
+    """Labelled controls under a title."""
+
     def __init__(self, state: State, title: str) -> None:
         super().__init__()
         self.state = state
-        # By their names in `scene_rules.unavailable`.
+        # By their names in `rules.unavailable`.
         self.optional: dict[str, QWidget] = {}
         self._tips: dict[str, str] = {}
         self._form = QFormLayout(self)
@@ -20,16 +22,23 @@ class Group(QWidget):
         self._form.addRow(Line(title, bold=True))
 
     def add(self, label: str, field: QWidget | QLayout) -> None:
+        """Adds a row."""
         text = Line(label, elided=False)
         text.setMinimumWidth(self.fontMetrics().horizontalAdvance("Level from"))
         self._form.addRow(text, field)
         if isinstance(field, QWidget):
             field.setAccessibleName(label)
 
+    def add_wide(self, field: QWidget | QLayout) -> None:
+        """Adds a row that has no label."""
+        self._form.addRow(field)
+
     def sync(self) -> None:
+        """Shows the state as it is now."""
         raise NotImplementedError
 
     def explain(self, reasons: dict[str, str]) -> None:
+        """Disables each control that has a reason not to apply, which becomes its tooltip."""
         for name, widget in self.optional.items():
             tip = self._tips.setdefault(name, widget.toolTip())
             widget.setEnabled(name not in reasons)

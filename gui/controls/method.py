@@ -3,15 +3,21 @@
 from dataclasses import replace
 from typing import Any
 
-from engine.scenes.rules import with_sets
+from typing_extensions import override
+
+from engine.networks.filters import DENOISERS
+from engine.scenes.rules import with_biases, with_sets
 from engine.switching.methods import PRESETS, method_named
 from engine.switching.tables import Depth
 from gui.controls.group import Group
+from gui.controls.method_list import METHOD_TIPS, both_names, method_options
 from gui.state import State
-from gui.widgets.basics import Choice, check
+from gui.widgets.basics import Choice, check, row
 
 
 class MethodControls(Group):
+    """Every part of a method has a control here, so that what runs is what they show."""
+
     def __init__(self, state: State) -> None:
         super().__init__(state, "Method")
         self.method = Choice("A preset of the controls below.", self._choose)
@@ -21,7 +27,7 @@ class MethodControls(Group):
         )
         self.biases = Choice(
             "Keep the set's own biases, take the table's nearest row, or blend two rows.",
-            lambda biases: self._change(biases=biases),
+            lambda biases: state.set_method(with_biases(state.method, biases)),
             {name: name for name in ("off", "nearest", "interpolated")},
         )
         self.layers = Choice(
@@ -33,6 +39,10 @@ class MethodControls(Group):
             lambda reversal: self._change(reversal=reversal),
             {name: name for name in ("auto", "on", "off")},
         )
+        self.denoiser = Choice(
+            "A filter or a network that works on the picture first.",
+            lambda denoiser: self._change(denoiser=denoiser),
+        )
         self.extrapolate = check(
             "Extrapolate",
             "Past the table's end, go on in a straight line instead of holding its last row.",
@@ -43,26 +53,29 @@ class MethodControls(Group):
             "In noise that no table covers, set thresholds, polarity and gain from the frames.",
             lambda on: self._change(calibrate=on),
         )
+        self.method.setAccessibleName("Preset")
+        self.add_wide(self.method)
         for label, field in (
-            ("Preset", self.method),
             ("Set", self.sets),
             ("Biases", self.biases),
             ("Layers", self.layers),
             ("Reversal", self.reversal),
-            ("", self.extrapolate),
-            ("", self.calibrate),
+            ("Filter", self.denoiser),
         ):
             self.add(label, field)
+        self.add_wide(row(self.extrapolate, self.calibrate))
         self.optional = {
             name: getattr(self, name)
             for name in ("biases", "layers", "reversal", "extrapolate", "calibrate")
         }
 
+    @override
     def sync(self) -> None:
         model = self.state.model
         method = model.in_effect(self.state.method)
-        names = {name: name for name in dict.fromkeys([*model.method_names, method.name])}
-        self.method.offer(names, {name: preset.summary for name, preset in PRESETS.items()})
+        options = method_options(model)
+        options.setdefault(method.name, both_names(model, method.name))
+        self.method.offer(options, METHOD_TIPS)
         self.method.select(method.name)
         self.sets.offer(
             {name: f"auto: {name}" for name in model.plans} | {name: name for name in model.sets}
@@ -71,7 +84,9 @@ class MethodControls(Group):
         self.biases.select(method.biases)
         self.layers.offer({Depth.FIRST_LAYER: "first", Depth.ALL_LAYERS: "all"})
         self.layers.select(method.layers)
-        self.reversal.select(method.reversal)
+        self.reversal.select(method.reversal if model.abilities.reversible else "off")
+        self.denoiser.offer({None: "none"} | {name: name for name in DENOISERS | model.denoisers})
+        self.denoiser.select(method.denoiser)
         self.extrapolate.setChecked(method.extrapolate)
         self.calibrate.setChecked(method.calibrate)
 
@@ -80,6 +95,4 @@ class MethodControls(Group):
             self.state.set_method(method_named(name))
 
     def _change(self, **changes: Any) -> None:
-        method = replace(self.state.method, **changes)
-        # Self-calibration sets biases too, so "off" must turn it off.
-        self.state.set_method(method.without_biases() if changes.get("biases") == "off" else method)
+        self.state.set_method(replace(self.state.method, **changes))

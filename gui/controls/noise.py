@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QSlider
+from typing_extensions import override
 
 from engine.measuring.readings import MAX_READING, Sensor
 from engine.noise.injector import Noise
@@ -16,11 +17,13 @@ _STEPS = 100  # of the slider, for a level of 1
 
 
 class NoiseControls(Group):
+    """Up to two kinds of noise, where they go in, and where the level is known from."""
+
     def __init__(self, state: State) -> None:
         super().__init__(state, "Noise")
         self.kind = Choice("The kind of noise to inject.", lambda kind: self._choose_kind(0, kind))
         self.slider = QSlider(Qt.Orientation.Horizontal)
-        self.slider.setToolTip(plain_tip("How much noise. The keys [ and ] also move it."))
+        self.slider.setToolTip(plain_tip("How much noise. The keys + and - also move it."))
         self.slider.valueChanged.connect(lambda value: self._set_level(value / _STEPS))
         self.level = Number("The level, as a number.", self._set_level)
         self.sweep = check(
@@ -60,8 +63,10 @@ class NoiseControls(Group):
         }
 
     def nudge(self, direction: int) -> None:
+        """Moves the level a step up or down."""
         self.slider.setValue(self.slider.value() + 5 * direction)
 
+    @override
     def sync(self) -> None:
         model, scene = self.state.model, self.state.scene
         tips = {kind.name: kind.meaning for kind in model.kinds.values()}

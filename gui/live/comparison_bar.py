@@ -4,19 +4,23 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
+from gui.controls.method_list import METHOD_TIPS, method_options
 from gui.state import State
 from gui.widgets.basics import Choice, Line, check, plain_tip, row
 
 
 class ComparisonBar(QWidget):
+    """The baseline, further methods, and whether to plot their differences."""
+
     def __init__(self, state: State) -> None:
         super().__init__()
         self._state = state
         self.baseline = Choice(
-            "Auto is the strongest fixed network for this noise.",
+            "The method that ours is measured against. Auto is the strongest fixed network for "
+            "this noise.",
             lambda name: state.update(baseline=name),
         )
-        self.baseline.setMinimumContentsLength(11)
+        self.baseline.setMinimumContentsLength(10)
         self.others = QMenu(self)
         self.others.aboutToShow.connect(self._fill_menu)
         more = QPushButton("Also plot")
@@ -24,7 +28,7 @@ class ComparisonBar(QWidget):
         more.setMenu(self.others)
         self.difference = check(
             "Difference",
-            "Plot each method's lead over the baseline.",
+            "Over time, plot each method's lead over the baseline.",
             lambda on: state.update(difference=on),
         )
         self.setLayout(row(Line("Baseline", elided=False), self.baseline, more, self.difference))
@@ -34,26 +38,23 @@ class ComparisonBar(QWidget):
     def _sync(self) -> None:
         model, scene = self._state.model, self._state.scene
         automatic = model.baseline_for([noise.kind for noise in scene.noise])
-        self.baseline.offer(
-            {None: f"auto: {automatic}"} | {name: name for name in model.method_names}
-        )
-        self.baseline.select(scene.baseline)
+        self.baseline.offer({None: f"auto: {automatic}", **method_options(model)}, METHOD_TIPS)
+        self.baseline.select(scene.baseline or None)
         self.difference.setChecked(scene.difference)
 
     def _fill_menu(self) -> None:
-        state = self._state
+        scene = self._state.scene
         self.others.clear()
-        entries = [
-            ("ours, with its biases off", state.scene.show_unswitched, self._toggle_unswitched)
-        ]
-        entries += [
-            (name, name in state.scene.others, partial(self._toggle, name))
-            for name in state.model.method_names
-        ]
-        for text, checked, slot in entries:
-            action = self.others.addAction(text, slot)
-            action.setCheckable(True)
-            action.setChecked(checked)
+        unswitched = self.others.addAction("Ours, with its biases off", self._toggle_unswitched)
+        unswitched.setCheckable(True)
+        unswitched.setChecked(scene.show_unswitched)
+        for name, text in method_options(self._state.model).items():
+            if isinstance(name, str):
+                action = self.others.addAction(text.strip(), partial(self._toggle, name))
+                action.setCheckable(True)
+                action.setChecked(name in scene.others)
+            else:
+                self.others.addSection(text)
 
     def _toggle_unswitched(self) -> None:
         self._state.update(show_unswitched=not self._state.scene.show_unswitched)

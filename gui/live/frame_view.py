@@ -2,8 +2,10 @@
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen, QPolygonF
+from typing_extensions import override
 
 from engine.common.boxes import Box
+from engine.live.showcase import Showcase
 from engine.scenes.scene import PAD
 from engine.sources import pad
 from gui.state import State
@@ -15,6 +17,8 @@ _SMALLEST_REGION = 0.03
 
 
 class FrameView(PictureView):
+    """Regions and strokes are kept as shares of the frame, the right way round."""
+
     def __init__(self, state: State) -> None:
         super().__init__()
         self._state = state
@@ -30,6 +34,12 @@ class FrameView(PictureView):
     def _mirrored(self) -> bool:
         return self._state.scene.mirror and not self._is_pad
 
+    def show_example(self, shown: Showcase | None) -> None:
+        """Shows an example's frame, with a box round each digit."""
+        self.boxes = shown.boxes if shown else ()
+        self.show_picture(shown.frame if shown else None, "Waiting for a picture…")
+
+    @override
     def paint(self, painter: QPainter) -> None:
         if not self.image:
             super().paint(painter)
@@ -63,17 +73,20 @@ class FrameView(PictureView):
             painter.setPen(QColor("white"))
             painter.drawText(tag, CENTRE, text)
 
+    @override
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.RightButton:
             self._state.update(strokes=(), region=None)
         elif self.image:
             self._path = [self._share_of(event.position())]
 
+    @override
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._path:
             self._path.append(self._share_of(event.position()))
             self.update()
 
+    @override
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if not self._path:
             return

@@ -13,6 +13,8 @@ from gui.widgets.images import PictureView
 
 
 class Stages(QWidget):
+    """Five views in a row, each under a title."""
+
     def __init__(self, state: State) -> None:
         super().__init__()
         self._state = state
@@ -30,14 +32,15 @@ class Stages(QWidget):
         self.setLayout(self._row)
 
     def show_snapshot(self, snapshot: Snapshot | None, with_frame: bool = True) -> None:
-        shown, state = snapshot and snapshot.showcase, self._state
+        """Shows the snapshot's example. Without `with_frame`, a newer frame stays on show."""
+        shown, state = snapshot.showcase if snapshot else None, self._state
         scene = snapshot.scene if snapshot else state.scene
-        self._columns[0].setVisible(scene.source != TEST_SET)
+        is_prepared = snapshot.is_prepared if snapshot else scene.source == TEST_SET
+        self._columns[0].setVisible(not is_prepared)
         for index in (1, 2):
-            self._row.setStretch(index, 12 if scene.source == TEST_SET else 9)
+            self._row.setStretch(index, 12 if is_prepared else 8)
         if with_frame or not shown:
-            self.frame.show_picture(shown.frame if shown else None, "Waiting for a picture…")
-        self.frame.boxes = shown.boxes if shown else ()
+            self.frame.show_example(shown)
         nothing = "No digit" if shown else ""
         self.clean.show_picture(shown.clean if shown else None, nothing)
         self.noisy.show_picture(shown.noisy if shown else None, nothing)
@@ -48,18 +51,13 @@ class Stages(QWidget):
                 shown.verdicts[index] if shown and shown.verdicts else None, colour_of(name)
             )
         frame = "Drawing pad" if scene.source == PAD else (shown and shown.name) or "Frame"
-        label = (
-            f"Input: {shown.target}"
-            if snapshot and snapshot.labelled and shown and shown.target
-            else "Network input"
-        )
-        untouched = names[1] == "zero" and not state.model.abilities.trainable
+        label = f"Input: {shown.label.split(',')[0]}" if shown and shown.label else "Input"
         titles = [
             frame + " (held)" * state.cues.hold + " + noise" * scene.framing.on_frame,
             label,
-            "→ from noisy frame" if scene.framing.on_frame else "→ with noise",
+            "→ as found" if scene.framing.on_frame else "→ with noise",
             names[0],
-            "zero: the untouched model" if untouched else names[1] and f"{names[1]} (baseline)",
+            names[1] and f"{names[1]} (baseline)",
         ]
         for title, text in zip(self.titles, titles, strict=True):
             title.setText(text)

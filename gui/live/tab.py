@@ -4,20 +4,24 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from engine.charts.panels import Chart
+from engine.live.plots import Plots
 from engine.live.snapshot import Snapshot
 from engine.switching.methods import colour_of
 from gui.exports import Exports
 from gui.live.comparison_bar import ComparisonBar
+from gui.live.label_choice import LabelChoice
+from gui.live.score_cells import ScoreCells
 from gui.live.stages import Stages
 from gui.runner import Runner
 from gui.state import State
-from gui.widgets.basics import WRONG, Banner, column, plain_tip, row
-from gui.widgets.legend import Legend
+from gui.widgets.basics import WRONG, Banner, Line, column, plain_tip, row
 from gui.widgets.line_plot import LinePlot
 from gui.widgets.tiles import Entry, Tiles
 
 
 class LiveTab(QWidget):
+    """From the top: one example, recent pictures, the scores, and the plots."""
+
     def __init__(self, state: State, runner: Runner, exports: Exports) -> None:
         super().__init__()
         self._state, self._runner = state, runner
@@ -25,7 +29,7 @@ class LiveTab(QWidget):
         self.trouble, self.stages, self.strip = (
             Banner(WRONG),
             Stages(state),
-            Tiles(2.6, marked=True),
+            Tiles(2.2, marked=True),
         )
         self.strip.setToolTip(
             plain_tip(
@@ -33,26 +37,37 @@ class LiveTab(QWidget):
                 "Mistakes are filled in."
             )
         )
-        self.scores, self.comparison = Legend(1.15, bold=True), ComparisonBar(state)
-        self.scores.setToolTip(plain_tip("Each method's score at the current level."))
+        self.scores, self.comparison = ScoreCells(), ComparisonBar(state)
+        self.found, self.verdict, self.basis = Line(), Line(bold=True), Line()
+        self.label = LabelChoice(state)
         self.over_time, self.levels = (
             LinePlot("Accuracy over time", x_axis=False),
             LinePlot("Level over time", legend=True),
         )
-        self.by_level = LinePlot("Accuracy against level", legend=True)
-        for plot in (self.over_time, self.levels, self.by_level):
+        self.by_level = LinePlot("Accuracy against level", x_axis=False)
+        self.leads = LinePlot("Lead against level", legend=True)
+        self._plots = self.over_time, self.levels, self.by_level, self.leads
+        for plot in self._plots:
             plot.export_wanted.connect(exports.chart)
         plots = row(
-            (column((self.over_time, 3), (self.levels, 2), spacing=0), 1),
-            (self.by_level, 1),
+            (column((self.over_time, 1), (self.levels, 1), spacing=0), 1),
+            (column((self.by_level, 5), (self.leads, 6), spacing=0), 1),
             spacing=10,
         )
-        header = row((self.scores, 1), self.comparison)
         self.setLayout(
             column(
-                self.trouble, (self.stages, 4), self.strip, header, (plots, 7), margin=4, spacing=6
+                self.trouble,
+                self.found,
+                (self.stages, 3),
+                self.strip,
+                self.scores,
+                row((self.basis, 1), self.label),
+                row((self.verdict, 1), self.comparison),
+                (plots, 7),
+                margin=4,
             )
         )
+        self.found.hide()
 
         # A slow network must not slow the preview.
         self._preview = QTimer(self, interval=16)
@@ -65,8 +80,11 @@ class LiveTab(QWidget):
         self._sync()
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
+        """Redraws whatever differs from the last snapshot."""
+        if not snapshot.plots:  # it is the audience's
+            return
         last, self._last = self._last, snapshot
-        self.trouble.say(snapshot.trouble or "")
+        self.trouble.say(snapshot.trouble)
         if not last or last.showcase is not snapshot.showcase or last.scene is not snapshot.scene:
             self.stages.show_snapshot(
                 snapshot, with_frame=not self._preview.isActive() or self._previewed is None
@@ -78,39 +96,50 @@ class LiveTab(QWidget):
                     Entry(
                         tile.image,
                         tuple(
-                            (answer, None if right else colour)
-                            for answer, right, colour in zip(tile.answers, tile.right, colours)
+                            (answer, colour if wrong else None)
+                            for answer, wrong, colour in zip(tile.answers, tile.wrong, colours)
                         ),
                     )
                     for tile in reversed(snapshot.strip)
                 ]
             )
         if not last or last.plots is not snapshot.plots:
-            self._show_plots(snapshot, colours)
+            self._show_scores(snapshot)
+            self._show_plots(snapshot.plots)
 
-    def _show_plots(self, snapshot: Snapshot, colours: list[str]) -> None:
-        over_time, levels, by_level = snapshot.plots
-        self.over_time.show_lines(over_time)
-        self.over_time.chart = Chart([over_time, levels])
-        self.levels.show_lines(levels)
-        self.by_level.show_lines(by_level)
-        self.by_level.legend.show_entries(snapshot.plots.key)
-        scores = [f" {score:.1f}%" for score in snapshot.scores] or [""] * len(colours)
-        self.scores.show_entries(
-            [(name + score, colour) for name, score, colour in zip(snapshot.names, scores, colours)]
-        )
+    def _show_scores(self, snapshot: Snapshot) -> None:
+        self.scores.show_scores(snapshot, not self._state.model.abilities.trainable)
+        self.label.show_snapshot(snapshot)
+        for line, text in (
+            (self.found, snapshot.description),
+            (self.verdict, snapshot.verdict),
+            (self.basis, snapshot.basis),
+        ):
+            line.setText(text)
+            line.setToolTip(text and plain_tip(text))
+        self.found.setVisible(bool(snapshot.description))
+
+    def _show_plots(self, plots: Plots) -> None:
+        panels = plots.over_time, plots.levels_over_time, plots.by_level, plots.leads_by_level
+        for plot, lines in zip(self._plots, panels, strict=True):
+            plot.show_lines(lines)
+        self.over_time.chart = Chart([plots.over_time, plots.levels_over_time])
+        self.leads.legend.show_entries(plots.key)
 
     def _clear(self) -> None:
         self._last = None
         self.stages.show_snapshot(None)
         self.strip.show_entries([])
-        self.scores.show_entries([])
-        for plot in (self.over_time, self.levels, self.by_level):
+        self.scores.show_scores(None)
+        for line in (self.found, self.verdict, self.basis):
+            line.clear()
+        for plot in self._plots:
             plot.show_lines(None)
 
     def _sync(self) -> None:
         state, scene = self._state, self._state.scene
-        moving = scene.tab == "live" and not (state.paused or state.cues.hold or scene.on_frame)
+        still = state.paused or state.cues.hold or scene.on_frame or state.presenting
+        moving = scene.tab == "live" and not still
         if not moving or state.model.abilities.quick:
             self._preview.stop()
         elif not self._preview.isActive():

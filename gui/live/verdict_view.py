@@ -3,6 +3,7 @@
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
+from typing_extensions import override
 
 from engine.live.showcase import Verdict
 from gui.widgets.basics import CENTRE, WRONG, scaled_font
@@ -11,6 +12,8 @@ _LEFT = Qt.AlignmentFlag.AlignVCenter
 
 
 class VerdictView(QWidget):
+    """Short class names get upright bars, and long ones a list of the likeliest."""
+
     def __init__(self) -> None:
         super().__init__()
         self.verdict: Verdict | None = None
@@ -18,9 +21,11 @@ class VerdictView(QWidget):
         self.setMinimumSize(90, 60)
 
     def show_verdict(self, verdict: Verdict | None, colour: str) -> None:
+        """Shows an answer in its method's colour."""
         self.verdict, self._colour = verdict, QColor(colour)
         self.update()
 
+    @override
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), self.palette().base())
@@ -59,7 +64,8 @@ class VerdictView(QWidget):
     def _draw_lying_bars(
         self, painter: QPainter, room: QRectF, bars: list[tuple[str, float]]
     ) -> None:
-        bars = sorted(bars, key=lambda bar: -bar[1])[:5]
+        bars = sorted(bars, key=lambda bar: -bar[1])
+        bars = bars[: max(int(room.height() // (painter.fontMetrics().height() + 2)), 1)][:5]
         height, colour, metrics = (
             room.height() / len(bars),
             QColor(self._colour),

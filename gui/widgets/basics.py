@@ -1,11 +1,12 @@
 """Small widgets and layouts. Labels here never take their text for markup."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from html import escape
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
-from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent
+from PySide6.QtCore import QEvent, QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent, QStandardItemModel
 from PySide6.QtWidgets import (
     QBoxLayout,
     QCheckBox,
@@ -16,10 +17,14 @@ from PySide6.QtWidgets import (
     QLayout,
     QPushButton,
     QSizePolicy,
+    QStyle,
+    QStyleOptionComboBox,
+    QStylePainter,
     QToolButton,
     QVBoxLayout,
     QWidget,
 )
+from typing_extensions import override
 
 Box = TypeVar("Box", bound=QBoxLayout)
 # A widget or layout, alone or with its stretch. None is empty space that stretches.
@@ -29,14 +34,17 @@ WRONG = "#D55E00"
 
 
 def row(*items: Item, margin: int = 0, spacing: int = 6) -> QHBoxLayout:
+    """The items from left to right."""
     return _filled(QHBoxLayout(), items, margin, spacing)
 
 
 def column(*items: Item, margin: int = 0, spacing: int = 4) -> QVBoxLayout:
+    """The items from top to bottom."""
     return _filled(QVBoxLayout(), items, margin, spacing)
 
 
 def holding(layout: QLayout) -> QWidget:
+    """A plain widget with this layout."""
     widget = QWidget()
     widget.setLayout(layout)
     return widget
@@ -57,6 +65,7 @@ def _filled(layout: Box, items: Iterable[Item], margin: int, spacing: int) -> Bo
 
 
 def scaled_font(widget: QWidget, factor: float, bold: bool = False) -> QFont:
+    """The widget's font, made larger or smaller."""
     font = QFont(widget.font())
     font.setPointSizeF(font.pointSizeF() * factor)
     font.setBold(bold)
@@ -64,10 +73,12 @@ def scaled_font(widget: QWidget, factor: float, bold: bool = False) -> QFont:
 
 
 def plain_tip(text: str) -> str:
+    """A tooltip that wraps, and takes nothing in the text for markup."""
     return f"<qt>{escape(text)}</qt>"
 
 
 def button(text: str, tip: str, slot: Callable[[], object]) -> QPushButton:
+    """A button that calls `slot`."""
     widget = QPushButton(text)
     widget.setToolTip(plain_tip(tip))
     widget.clicked.connect(lambda: slot())
@@ -75,6 +86,7 @@ def button(text: str, tip: str, slot: Callable[[], object]) -> QPushButton:
 
 
 def check(text: str, tip: str, slot: Callable[[bool], object]) -> QCheckBox:
+    """A check box that calls `slot`, and only when the user changed it."""
     widget = QCheckBox(text)
     widget.setToolTip(plain_tip(tip))
     widget.clicked.connect(lambda: slot(widget.isChecked()))
@@ -99,6 +111,7 @@ class Line(QLabel):
         if elided:
             self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
+    @override
     def paintEvent(self, event: QPaintEvent) -> None:
         text = self.fontMetrics().elidedText(
             self.text(), Qt.TextElideMode.ElideRight, self.width() + 2
@@ -108,12 +121,15 @@ class Line(QLabel):
 
 
 class Paragraph(QLabel):
+    """Text that wraps."""
+
     def __init__(self, text: str = "") -> None:
         super().__init__()
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setWordWrap(True)
         self.setText(text)
 
+    @override
     def minimumSizeHint(self) -> QSize:
         return QSize(40, self.fontMetrics().height())  # a long path is one unbreakable word
 
@@ -123,7 +139,7 @@ class Banner(QWidget):
 
     dismissed = Signal()
 
-    def __init__(self, colour: str, large: bool = False) -> None:
+    def __init__(self, colour: str, large: bool = False, closable: bool = True) -> None:
         super().__init__()
         self._colour, self.label = QColor(colour), Paragraph()
         self._colour.setAlpha(50)
@@ -134,16 +150,34 @@ class Banner(QWidget):
         close.clicked.connect(self.hide)
         close.clicked.connect(self.dismissed)
         self.setLayout(row((self.label, 1), close, margin=6))
+        close.setVisible(closable)
+        self._fit_type()
         self.hide()
 
     def say(self, text: str) -> None:
-        self.label.setFont(scaled_font(self, 1.25 if self._large else 1))
+        """Shows this text, or with none hides the banner."""
         self.label.setText(text[:600])
         self.setVisible(bool(text))
 
+    @override
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.FontChange:
+            self._fit_type()
+
+    def _fit_type(self) -> None:
+        self.label.setFont(scaled_font(self, 1.25 if self._large else 1))
+
+    @override
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), self._colour)
+
+
+@dataclass(frozen=True)
+class Heading:
+    """Among a `Choice`'s options, one that only names those below it."""
+
+    text: str
 
 
 class Choice(QComboBox):
@@ -163,18 +197,42 @@ class Choice(QComboBox):
 
     @property
     def value(self) -> Any:
+        """The option that is on show."""
         return list(self.options)[self.currentIndex()]
 
     def offer(self, options: dict[Any, str], tips: dict[Any, str] = {}) -> None:
-        if options != self.options:
+        """Lists these options: each a value and its text."""
+        if list(options.items()) != list(self.options.items()):
             self.options = options
             self.clear()
             self.addItems(list(options.values()))
             for index, value in enumerate(options):
                 self.setItemData(index, tips.get(value), Qt.ItemDataRole.ToolTipRole)
+                if isinstance(value, Heading):
+                    cast(QStandardItemModel, self.model()).item(index).setEnabled(False)
 
     def select(self, value: object) -> None:
+        """Shows an option, without calling the slot."""
         self.setCurrentIndex(list(self.options).index(value))
+
+    @override
+    def showPopup(self) -> None:
+        widest = max(map(self.fontMetrics().horizontalAdvance, self.options.values()), default=0)
+        self.view().setMinimumWidth(widest + 4 * self.fontMetrics().height())
+        super().showPopup()
+
+    @override
+    def paintEvent(self, event: QPaintEvent) -> None:
+        box, kind = QStyleOptionComboBox(), QStyle.ComplexControl.CC_ComboBox
+        self.initStyleOption(box)
+        room = self.style().subControlRect(kind, box, QStyle.SubControl.SC_ComboBoxEditField, self)
+        box.currentText = self.fontMetrics().elidedText(
+            box.currentText.strip(), Qt.TextElideMode.ElideRight, room.width()
+        )
+        painter = QStylePainter(self)
+        with painter:
+            painter.drawComplexControl(kind, box)
+            painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, box)
 
 
 class Number(QDoubleSpinBox):
@@ -189,6 +247,7 @@ class Number(QDoubleSpinBox):
         self.valueChanged.connect(slot)
 
     def display(self, value: float, low: float, high: float) -> None:
+        """Shows a number and sets its limits, without calling the slot."""
         with QSignalBlocker(self):
             if (low, high) != (self.minimum(), self.maximum()):
                 self.setRange(low, high)

@@ -5,11 +5,14 @@ from collections.abc import Iterator
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
+from typing_extensions import override
 
 from gui.widgets.basics import scaled_font
 
 
 class Legend(QWidget):
+    """A line of names, which wraps."""
+
     def __init__(self, size: float = 0.9, bold: bool = False) -> None:
         super().__init__()
         self.entries: list[tuple[str, str]] = []
@@ -17,7 +20,7 @@ class Legend(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     def show_entries(self, entries: list[tuple[str, str]]) -> None:
-        """Each is a text and a colour."""
+        """Shows these entries, each a text and a colour."""
         if entries != self.entries:
             # It shrinks only when entries go, or changing numbers would make the layout jump.
             self._lines = 1 if len(entries) < len(self.entries) else self._lines
@@ -25,9 +28,11 @@ class Legend(QWidget):
             self.updateGeometry()
             self.update()
 
+    @override
     def sizeHint(self) -> QSize:
         return QSize(100, self._lines * self._metrics().height())
 
+    @override
     def paintEvent(self, event: QPaintEvent) -> None:
         places, height = list(self._places()), self._metrics().height()
         if places and (lines := round(places[-1].bottom() / height)) > self._lines:

@@ -20,7 +20,7 @@ from hypothesis import strategies as st
 
 from engine.common.boxes import Box
 from engine.common.errors import UserError
-from engine.live.scene_loading import TOUR, open_scene
+from engine.live.scene_loading import open_talk
 from engine.measuring.readings import Sensor
 from engine.noise.injector import Noise
 from engine.scenes.files import read_scene, write_scene
@@ -119,17 +119,17 @@ def test_a_mistyped_scene_is_usable_or_refused(tmp_path, model, field, value):
     stored["scene"][field] = value
     path.write_text(json.dumps(stored))
     with suppress(UserError):
-        _, scene = open_scene(path, model, "cpu")
+        _, (scene,) = open_talk(path, model, "cpu")
         assert len(scene.compared(model)) >= 2
 
 
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (b'{"format": 2, "scene": {}}', "newer"),
+        (b'{"format": 3, "scene": {}}', "newer"),
         (b'{"format": 1, "scene": {"nois', "not valid JSON.*line 1"),
         (b"[" * 100_000, "damaged"),
-        (b" " * (9 << 20), "limit"),
+        (b"," * (3 << 20), "limit"),
         (b'{"format": 1, "scene": {"sead": 1}}', "sead: there is no such field"),
     ],
     ids=["newer", "cut", "nested", "huge", "misspelt"],
@@ -138,12 +138,6 @@ def test_a_bad_scene_names_the_cause(tmp_path, content, cause):
     (tmp_path / "scene.json").write_bytes(content)
     with pytest.raises(UserError, match=cause):
         read_scene(tmp_path / "scene.json")
-
-
-def test_the_tour_opens(model):
-    assert [open_scene(path, model, "cpu")[1].caption[:3] for path in TOUR] == [
-        f"{n}/6" for n in range(1, 7)
-    ]
 
 
 @pytest.mark.parametrize(
@@ -210,7 +204,7 @@ def test_oversized_files_are_refused_under_a_memory_cap(tmp_path):
         "long-header.part": struct.pack("<Q", 1 << 40) + b"{}",
         "large-tensor.part": struct.pack("<Q", len(claim)) + claim.encode(),
         "many-strokes.json": b'{"format": 1, "scene": {"strokes": [' + b"1," * 4_000_000 + b"1]}}",
-        "wrong-strokes.json": b'{"format": 1, "scene": {"strokes": [' + b"1," * 240_000 + b"1]}}",
+        "wrong-strokes.json": b'{"format": 1, "scene": {"strokes": [' + b"1," * 1_900_000 + b"1]}}",
     }
     for name, content in files.items():
         (tmp_path / name).write_bytes(content)

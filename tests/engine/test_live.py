@@ -1,13 +1,19 @@
+import subprocess
+from contextlib import closing
 from dataclasses import replace
 
+import numpy as np
 import pytest
+from imageio_ffmpeg import get_ffmpeg_exe
 
 from engine.live.feeds import shuffled
+from engine.live.references import References, Request
 from engine.live.session import Cues, Session
 from engine.live.snapshot import Snapshot
-from engine.noise.injector import Noise
+from engine.noise.injector import Injector, Noise
 from engine.scenes.scene import Scene
-from engine.switching.methods import method_named
+from engine.sources.folders import NO_LABEL
+from engine.switching.methods import Edit, Method, method_named
 from tests.helpers import accuracy, save, sheet, write_video
 
 SCENE = Scene(noise=(Noise("gaussian", 0.7),), others=())
@@ -62,16 +68,16 @@ def test_each_level_keeps_its_own_results(session):
     scene = replace(SCENE, method=method_named("zero"))
     noisy = last(session, scene, 2).scores
     assert last(session, scene.at_level(0), 2).scores[0] > 97 > 60 > noisy[0]
-    assert session.tally.by_level().level.tolist() == [0, 0.7]
+    assert sorted(session.tally.by_level) == [0, 0.7]
 
 
 def test_a_keyed_label_counts_until_the_digit_changes(session, tmp_path):
     video = write_video(tmp_path / "clip.avi", [sheet("3")] * 8 + [sheet("0")] * 30)
     scene = replace(SCENE.at_level(0.1), source=str(video))
-    assert last(session, scene, 2).plots.over_time.title == "Agreement with the clean answer"
+    assert last(session, scene, 2).plots.over_time.title == "Agreement with its own clean answer"
     keyed = last(session, scene, 3, label=5, labellings=1)
     assert keyed.scores == [0, 0]
-    assert keyed.plots.over_time.title == f"Accuracy: one digit, {session.tally.total} noise draws"
+    assert keyed.basis.startswith("Accuracy against your label, 5, on 3 frames")
     assert not last(session, scene, 25, label=5, labellings=1).labelled
 
 
@@ -117,3 +123,80 @@ def test_a_broken_file_is_named_and_the_folder_goes_on(session, tmp_path):
     assert snapshot.scores == [100, 100]
     assert "1 file(s) skipped" in snapshot.trouble
     assert "broken.png" in snapshot.trouble
+
+
+def test_without_a_label_each_method_is_held_to_its_own_clean_answer(session, digits, tmp_path):
+    noisy = Injector(0)(digits.images[:24], (Noise("gaussian", 1.0),))
+    for row, image in enumerate(noisy):
+        save(tmp_path / f"{row}.png", image)
+    scene = replace(SCENE.at_level(0), source=str(tmp_path), preparation="raw", baseline="zero")
+    unscored = last(session, scene, 4)
+    assert (unscored.scores, unscored.keyed_label) == ([], NO_LABEL)
+    assert "No score without a label" in unscored.basis
+    assert [verdict.right for verdict in unscored.showcase.verdicts] == [None, None]
+    # The two methods disagree on most of these, yet a trace of noise changes neither's mind.
+    faint = last(session, scene.at_level(0.005), 24)
+    assert min(faint.scores) > 85
+    assert "own clean answer, on 24 images" in faint.basis
+    assert not faint.verdict
+
+
+def test_a_few_pictures_give_a_wide_interval_however_often_they_are_drawn(
+    session, digits, tmp_path
+):
+    for row in range(4):
+        save(tmp_path / f"{digits.labels[row]}/{row}.png", digits.images[row])
+    snapshot = last(
+        session, replace(SCENE.at_level(0.1), source=str(tmp_path), preparation="raw"), 12
+    )
+    assert "on 4 images" in snapshot.basis
+    assert snapshot.scores[0] == 100
+    assert snapshot.standings.intervals[0, 0] < 55
+
+
+def test_the_verdict_says_who_wins_and_by_how_much(session):
+    snapshot = last(session, replace(SCENE, method=method_named("zero")), 2)
+    gap = snapshot.scores[1] - snapshot.scores[0]
+    assert snapshot.verdict.startswith(f"mixed wins by {gap:.1f} ± ")
+
+
+def test_reference_curves_that_do_not_ship_use_a_seeded_sample_of_the_whole(model):
+    data = model.samples("test")[:400]
+    zeros_first = data[data.labels.argsort(kind="stable")]
+    edit = Edit("zero", "conv2", (0.0,) * 50)
+    ordered = replace(model, samples=lambda split: zeros_first)
+    request, references = Request(ordered, SCENE, [Method("zero", edits=(edit,))]), References()
+    while references.work(request):
+        pass
+    curves, sample = references.known(request), zeros_first[shuffled(400, 0)[:8]]
+    assert curves.extent == "a random 8 of 400 test images"
+    assert len(set(sample.labels)) > 2
+    assert 100 * curves.correct[0][-1].mean() == accuracy(model, sample, "zero", ("gaussian", 1))
+
+
+def test_a_video_that_states_no_duration_plays_round_and_round(model, tmp_path):
+    frames = b"".join(np.roll(sheet("3"), step, 1).tobytes() for step in range(3))
+    piped = [
+        "-f",
+        "rawvideo",
+        "-pix_fmt",
+        "rgb24",
+        "-s",
+        "640x360",
+        "-r",
+        "30",
+        "-i",
+        "-",
+        "-c:v",
+        "libvpx",
+        "-f",
+        "webm",
+        "-",
+    ]
+    made = subprocess.run([get_ffmpeg_exe(), *piped], input=frames, capture_output=True, check=True)
+    (tmp_path / "browser.webm").write_bytes(made.stdout)
+    with closing(Session(model)) as session:
+        snapshot = last(
+            session, replace(SCENE.at_level(0), source=str(tmp_path / "browser.webm")), 8
+        )
+    assert (snapshot.showcase.verdicts[0].text, snapshot.trouble) == ("3", "")

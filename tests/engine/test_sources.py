@@ -11,6 +11,7 @@ from PIL import Image
 
 from engine.common.errors import UserError
 from engine.scoring.prediction import predict
+from engine.sources import camera as cameras
 from engine.sources.camera import Camera
 from engine.sources.folders import NO_LABEL, label_of, list_files
 from engine.sources.pictures import read_picture
@@ -139,7 +140,7 @@ def test_a_slow_reader_gets_the_newest_frame(camera):
     assert camera.take(10).number - first.number > 3
 
 
-@pytest.mark.parametrize("fault", ["unplugged", "frozen", "blocked"])
+@pytest.mark.parametrize("fault", ["unplugged", "blocked"])
 def test_a_failing_camera_says_so_and_resumes(camera, device, fault):
     device.fault = fault
     wait_for(camera.trouble, 10)
@@ -148,6 +149,35 @@ def test_a_failing_camera_says_so_and_resumes(camera, device, fault):
     device.mend()
     assert camera.take(10)
     assert camera.trouble() is None
+
+
+def test_a_constant_picture_is_a_working_camera(camera, device):
+    device.fault = "frozen"
+    first = camera.take(10)
+    wait_for(lambda: camera.take(10).taken - first.taken > cameras.SILENCE_LIMIT)
+    assert camera.trouble() is None
+
+
+def test_a_resting_camera_turns_off_and_never_gives_an_old_frame(camera, device, monkeypatch):
+    monkeypatch.setattr(cameras, "REST_LIMIT", 0.1)
+    camera.rest()
+    wait_for(lambda: device.released)
+    asked = time.monotonic()
+    assert camera.take(10).taken > asked
+    assert device.opened == [0, 0]
+
+
+def test_a_retry_never_opens_another_camera_that_took_the_index(monkeypatch):
+    names = {0: "Document camera", 1: "Face camera"}
+    monkeypatch.setattr(cameras, "list_cameras", lambda: names)
+    monkeypatch.setattr(cameras, "open_camera", lambda index: names[index])
+    connect = cameras.SameCamera(0)
+    assert connect() == "Document camera"
+    names = {0: "Face camera"}
+    with pytest.raises(UserError, match="Document camera is unplugged"):
+        connect()
+    names = {0: "Face camera", 1: "Document camera"}
+    assert connect() == "Document camera"
 
 
 def test_a_phones_rotated_video_comes_upright(tmp_path):

@@ -59,3 +59,13 @@ def open_window(qtbot, model):
     wait_for(
         lambda: not any(thread.name in ("worker", "camera") for thread in threading.enumerate())
     )
+
+
+@pytest.fixture(autouse=True)
+def no_downloads(monkeypatch):
+    """The photo model is missing, as on a machine with no network."""
+
+    def refuse(name, *rest):
+        raise OSError("no network")
+
+    monkeypatch.setattr("engine.storage.pretrained._download", refuse)

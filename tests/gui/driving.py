@@ -4,6 +4,8 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from gui.widgets.basics import Heading
+
 LEFT = Qt.MouseButton.LeftButton
 
 
@@ -40,6 +42,10 @@ def pick(choice, value):
     choice.showPopup()
     choice.view().setCurrentIndex(choice.model().index(list(choice.options).index(value), 0))
     QTest.keyClick(choice.view(), Qt.Key.Key_Return)
+
+
+def choices(choice):
+    return [value for value in choice.options if not isinstance(value, Heading)]
 
 
 def drag(widget, area, *shares):

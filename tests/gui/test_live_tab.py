@@ -1,4 +1,5 @@
 import csv
+from dataclasses import replace
 
 import pytest
 from PIL import Image
@@ -6,7 +7,11 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QDoubleSpinBox, QSlider
 
+from engine.live.scene_loading import PHOTO_MODEL
+from engine.noise.injector import Noise
+from engine.scenes.sample_photos import photo_paths
 from engine.storage.loading import load_model
+from engine.switching.methods import method_named
 from gui.widgets.images import image_of
 from tests.gui.driving import LEFT, answer, click, drag, fresh, pick, press, until
 from tests.helpers import AWKWARD_NAMES, save, sheet
@@ -29,10 +34,10 @@ def test_a_method_is_a_preset_of_the_controls_below_it(qtbot, open_window):
     assert not controls.layers.isEnabled()
     assert "biases are off" in controls.layers.toolTip()
     pick(controls.biases, "nearest")
-    assert controls.method.currentText() == fresh(qtbot, window).names[0] == "custom"
+    assert controls.method.value == fresh(qtbot, window).names[0] == "custom"
     pick(controls.biases, "interpolated")
     pick(controls.reversal, "auto")
-    assert controls.method.currentText() == "mixed+bias"
+    assert controls.method.value == "mixed+bias"
 
 
 def test_other_noise_brings_the_stronger_baseline_and_a_sensor_is_declared(qtbot, open_window):
@@ -44,6 +49,67 @@ def test_other_noise_brings_the_stronger_baseline_and_a_sensor_is_declared(qtbot
     assert snapshot.names[1] == "mixed-all"
     assert "fog 0.00 + gaussian 0.20" in window.status.text()
     assert "SENSOR" in window.status.text()
+
+
+def test_what_runs_is_what_the_controls_show(qtbot, open_window):
+    window = open_window()
+    controls = window.controls.method
+    pick(controls.sets, "zero")
+    assert controls.calibrate.isChecked() == window.state.method.calibrate
+    assert controls.calibrate.isEnabled() or not controls.calibrate.isChecked()
+    pick(controls.method, "median")
+    pick(controls.sets, "mixed")
+    assert controls.denoiser.value == window.state.method.denoiser == "median"
+
+
+def test_a_missing_table_is_named_above_the_tab(open_window):
+    window = open_window(method=method_named("max+bias"), noise=(Noise("blur", 0.1),))
+    assert "max+bias has no table for blur" in window.stage.caveat.label.text()
+    pick(window.controls.noise.kind, "gaussian")
+    assert window.stage.caveat.isHidden()
+
+
+def test_an_unlabelled_picture_has_no_score_until_it_gets_a_label(qtbot, open_window, tmp_path):
+    window = open_window(source=str(save(tmp_path / "a.png", sheet("7"))))
+    page = window.page
+    until(qtbot, lambda: answer(window) == "7" and page.label.isVisible())
+    assert {cell.score for cell in page.scores.cells} == {"–"}
+    pick(page.label.choice, 7)
+    until(qtbot, lambda: page.scores.cells[0].score == "100.0%")
+    assert page.basis.text() == "Accuracy against your label, 7, on one picture."
+
+
+@pytest.mark.parametrize(("more", "less"), [("+", "-"), ("Ctrl+Alt+]", "Ctrl+Alt+[")])
+def test_the_keys_work_on_german_and_french_keyboards(open_window, more, less):
+    window = open_window()
+    for keys in (more, more, less, "Ctrl+'"):
+        press(window, keys)
+    assert (window.state.scene.level, window.state.scene.tab) == (0.05, "study")
+
+
+def test_the_camera_goes_off_in_a_tab_that_does_not_use_it(qtbot, open_window, device, monkeypatch):
+    monkeypatch.setattr("engine.sources.camera.REST_LIMIT", 0.1)
+    window = open_window(source="camera")
+    until(qtbot, lambda: answer(window))
+    press(window, "Ctrl+4")
+    until(qtbot, lambda: device.released == len(device.opened))
+
+
+def test_one_click_opens_the_photo_model_on_the_sample_photos_with_its_rivals(
+    qtbot, open_window, photo_model, monkeypatch
+):
+    labels = tuple(path.stem for path in photo_paths()[:3])
+    stand_in = replace(load_model(str(photo_model)), labels=labels, location=PHOTO_MODEL)
+    monkeypatch.setattr("gui.documents.load_model", lambda *_: stand_in)
+    for module in ("scenes.sample_photos", "live.feeds"):
+        monkeypatch.setattr(f"engine.{module}.photo_paths", lambda: photo_paths()[:3])
+    window = open_window()
+    pick(window.controls.source.model, PHOTO_MODEL)
+    until(qtbot, lambda: answer(window) in labels)
+    assert window.controls.source.source.value == "sample-photos"
+    assert {"median", "nlm", "bn-adapt"} <= set(window.page.comparison.baseline.options)
+    pick(window.page.comparison.baseline, "bn-adapt")
+    until(qtbot, lambda: window.page.scores.cells[1].name == "bn-adapt")
 
 
 def test_every_control_has_a_tooltip(open_window):
@@ -123,7 +189,7 @@ def test_cameras_switch_by_name_and_a_mirrored_region_reads_the_right_way_round(
     drag(view, view.target, (0.98, 0.05), (0.73, 0.6))
     until(qtbot, lambda: answer(window) == "3")
     press(window, "3")
-    until(qtbot, lambda: "one digit" in window.page.over_time.title.text())
+    until(qtbot, lambda: "your label, 3" in window.page.basis.text())
 
 
 @pytest.mark.parametrize("fault", ["unplugged", "blocked"])
@@ -183,6 +249,6 @@ def test_a_model_that_fails_to_load_leaves_the_running_one(
 def test_a_photo_model_streams_beside_the_untouched_one(qtbot, open_window, device, photo_model):
     window = open_window(load_model(str(photo_model)))
     until(qtbot, lambda: answer(window))
-    assert "untouched" in window.page.stages.titles[4].text()
+    assert window.page.scores.cells[1].title == "Untouched model"
     press(window, "Ctrl+2")
-    assert fresh(qtbot, window).untouched_accuracy == 100
+    assert fresh(qtbot, window).readings[-1].name == "Untouched model"

@@ -2,6 +2,7 @@
 
 import os
 import random
+from dataclasses import replace
 
 from PySide6.QtCore import QRectF
 from PySide6.QtWidgets import (
@@ -10,11 +11,15 @@ from PySide6.QtWidgets import (
     QDoubleSpinBox,
     QListWidget,
     QMenu,
+    QPlainTextEdit,
     QSlider,
     QTabBar,
 )
 
 from engine.live.scene_loading import TOUR
+from engine.scenes.contest import contenders
+from gui.audience.noise_view import NoiseView
+from gui.audience.steps import Steps
 from gui.dialogs import Button
 from gui.live.frame_view import FrameView
 from gui.thresholds.maps_view import MapsView
@@ -22,11 +27,11 @@ from gui.thresholds.threshold_plot import ThresholdPlot
 from gui.widgets.basics import Choice
 from gui.widgets.heat_plot import HeatPlot
 from gui.widgets.tiles import Tiles
-from tests.gui.driving import drag, pick, press, until
+from tests.gui.driving import choices, drag, pick, press, until
 from tests.helpers import save, sheet
 
 STEPS = int(os.environ.get("WALK_STEPS", 300))
-_SURFACES = FrameView, MapsView, ThresholdPlot, HeatPlot, Tiles, QTabBar
+_SURFACES = FrameView, MapsView, ThresholdPlot, HeatPlot, Tiles, QTabBar, NoiseView, Steps
 
 
 def moves(window, rng):
@@ -43,24 +48,21 @@ def moves(window, rng):
         rng.choice(menu.actions()).trigger()
 
     for choice in usable(Choice):
-        yield lambda choice=choice: pick(choice, rng.choice(list(choice.options)))
+        yield lambda choice=choice: pick(choice, rng.choice(choices(choice)))
     for button in usable(QAbstractButton):
         menu = getattr(button, "menu", lambda: None)()
         yield (lambda menu=menu: from_menu(menu)) if isinstance(menu, QMenu) else button.click
-    for widget in usable(QSlider, QDoubleSpinBox, QListWidget, *_SURFACES):
+    for widget in usable(QSlider, QDoubleSpinBox, QListWidget, QPlainTextEdit, *_SURFACES):
         yield lambda widget=widget: press(
-            widget, rng.choice(["Up", "Down", "End", "Home", "Right", "7"])
+            widget, rng.choice(["Up", "Down", "End", "Home", "Right", "7", "B"])
         )
     for widget in usable(QSlider, *_SURFACES):
         yield lambda widget=widget: drag(
             widget, QRectF(widget.rect()), *((rng.random(), rng.random()) for _ in range(3))
         )
-    # The photo model would need a download.
-    yield from (
-        action.trigger
-        for text, action in window.menus.actions.items()
-        if text not in ("Quit", "Use the photo model")
-    )
+    yield from (action.trigger for text, action in window.menus.actions.items() if text != "Quit")
+    # The audience view has few controls, and would otherwise take up most of the walk.
+    yield from [lambda: press(window, "Esc")] * 8 * window.state.presenting
 
 
 def test_no_action_raises_hangs_or_shows_an_old_result(
@@ -85,9 +87,13 @@ def test_no_action_raises_hangs_or_shows_an_old_result(
 
     def check(snapshot):
         # A drag may show the level that it has just left, labelled as such.
-        if snapshot.scene.at_level(0) != state.scene.at_level(0) or snapshot.names != [
-            name for name, _ in state.scene.compared(state.model)
-        ]:
+        scenes = (replace(each.at_level(0), caption="") for each in (snapshot.scene, state.scene))
+        compared = (
+            contenders(state.model, state.scene)
+            if state.presenting
+            else state.scene.compared(state.model)
+        )
+        if len(set(scenes)) > 1 or snapshot.names != [name for name, _ in compared]:
             now = vars(state.scene).items()
             stale.append([name for name, value in now if getattr(snapshot.scene, name) != value])
 
@@ -110,13 +116,13 @@ def test_no_action_raises_hangs_or_shows_an_old_result(
 
     until(qtbot, lambda: not window.documents.worker.busy)
     user.button = Button.Discard
-    window.documents.open_scene(TOUR[0])
+    window.documents.open_scene(TOUR)
     until(
         qtbot,
         lambda: (
             window.runner.snapshot
             and window.runner.snapshot.scene == state.scene
-            and state.scene.caption[:1] == "1"
+            and window.player.counter == "1/8"
         ),
     )
     assert not stale

@@ -3,28 +3,12 @@ import sys
 import threading
 
 import pytest
-from PySide6.QtCore import QSize
 
 from engine.common.progress import Wait
 from gui.crashes import reporting_crashes
 from gui.worker import Job, Worker
-from tests.gui.driving import click, fresh, pick, press, until
+from tests.gui.driving import click, fresh, pick, until
 from tests.helpers import ROOT
-
-
-def test_a_clicker_steps_through_the_tour_in_presentation_mode(qtbot, open_window):
-    window = open_window()
-    usual = window.tabs.font().pointSizeF()
-    press(window, "F5")
-    assert window.isFullScreen()
-    assert window.tabs.font().pointSizeF() > usual
-    for key, stop in [*(("PgDown", stop) for stop in range(1, 7)), ("PgUp", 5)]:
-        press(window, key)
-        until(qtbot, lambda stop=stop: window.caption.label.text().startswith(f"{stop}/6"))
-        fresh(qtbot, window)
-        assert window.minimumSizeHint().boundedTo(QSize(1280, 720)) == window.minimumSizeHint()
-    press(window, "Esc")
-    assert not window.isFullScreen()
 
 
 def test_a_refused_change_says_why(open_window):
@@ -84,7 +68,7 @@ def test_an_unexpected_error_is_shown_and_logged_and_the_app_goes_on(
     qtbot, open_window, user_folders
 ):
     window = open_window()
-    with reporting_crashes(window) as box:
+    with reporting_crashes(window, window.state) as box:
         window.exports.write(lambda progress: 1 / 0)
         until(qtbot, box.isVisible)
         box.accept()

@@ -1,0 +1,1 @@
+"""The audience view: what a lecture hall sees."""
