@@ -60,6 +60,7 @@ def set_up_process() -> None:
     Image.MAX_IMAGE_PIXELS = None  # the engine has a limit of its own, with a clearer message
     # About odd metadata, which changes no pixel, and about damage, which gets our own message.
     warnings.filterwarnings("ignore", module=r"PIL\.")
+    warnings.filterwarnings("ignore", "Glyph .* missing")  # exports name them in one line
     logging.getLogger("tifffile").disabled = True
 
 

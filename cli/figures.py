@@ -2,13 +2,14 @@
 
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Context
 
-from cli import options
+from cli import dress_options, options
 from cli.output import Bar, print_paths
 
 
 def figures(
+    context: Context,
     out: options.Out,
     names: Annotated[
         list[str] | None,
@@ -23,25 +24,37 @@ def figures(
     raw: options.Raw = False,
     device: options.Device = "cpu",
     as_json: options.Json = False,
+    title: dress_options.Title = "",
+    x_label: dress_options.XLabel = "",
+    y_label: dress_options.YLabel = "",
+    x_limits: dress_options.XLimits = "",
+    y_limits: dress_options.YLimits = "",
+    name: dress_options.Names = None,
+    error: dress_options.Error = None,
+    columns: dress_options.Columns = None,
+    grey: dress_options.Grey = False,
+    no_note: dress_options.NoNote = False,
 ) -> None:
-    """Compute figures, and write each as PNG, SVG, PDF and CSV.
+    """Compute figures, and write each as PNG, SVG, PDF, CSV and a LaTeX table.
 
     Example: biasswitch figures out fig11 kinds --limit 2000
     """
     from cli.scenes import open_model
+    from engine.charts.dress import dressed, series
     from engine.charts.export import export_chart
     from engine.common.files import require_writable_folder
     from engine.figures.catalogue import check_names, compute
-    from engine.pipeline import Framing
-    from engine.scoring.labelled_data import open_examples
-    from engine.scoring.scorer import Scorer
+    from engine.figures.request import Request
 
     check_names(names or [])
-    told, loaded = options.sensor_of(sensor, reading), open_model(model, device)
-    paths = []
+    dress = dress_options.dress_of(context.params)
+    request = Request(data, limit, seed, options.sensor_of(sensor, reading), raw)
+    loaded, paths, unused = open_model(model, device), [], set(dress.names)
+    require_writable_folder(out)
     with Bar() as progress:
-        images = open_examples(loaded, data, limit, Framing("raw" if raw else "auto"), progress)
-        require_writable_folder(out)
-        for name, chart in compute(Scorer(loaded, images, seed, told), names or [], progress):
-            paths += export_chart(chart, out, name)
+        for figure, chart in compute(loaded, request, names or [], progress, progress.found):
+            paths += export_chart(dressed(chart, dress), out, figure, progress)
+            unused -= set(series(chart))
+        for each in sorted(unused):
+            progress.warn(f"--name is of no use for '{each}', since no figure has that series.")
     print_paths(paths, as_json)

@@ -1,10 +1,10 @@
 """Options that several commands share."""
 
-import math
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 from engine.common.errors import UserError
 
@@ -30,6 +30,7 @@ ModelName = Annotated[
     str | None,
     Option(
         "--model",
+        parser=os.path.expanduser,  # a figure's recipe has ~ for the home folder, in quotes
         metavar="M",
         help="A folder made by train or tune, or microsoft/resnet-18.  [default: the digit model]",
     ),
@@ -60,12 +61,27 @@ TestData = Annotated[
     Path | None,
     Option(
         "--data",
+        parser=lambda text: Path(os.path.expanduser(text)),
         metavar="P",
         help="Class folders, or IDX, .npy, .npz or .csv files.  [default: the model's test set]",
     ),
 ]
 Workers = Annotated[
     int | None, Option(min=1, max=256, metavar="N", help="Processes.  [default: one for each core]")
+]
+
+
+def _print_version(wanted: bool) -> bool:
+    if wanted:
+        from engine.common.version import program_version
+
+        print(f"biasswitch {program_version()}")
+        raise Exit
+    return wanted
+
+
+Version = Annotated[
+    bool, Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
 ]
 
 
@@ -84,16 +100,11 @@ def items(given: Several | str) -> list[str]:
 
 def numbers(given: list[str] | str) -> list[float]:
     """The levels in a list option, each once."""
-    try:
-        values = [float(item) for item in items(given)]
-    except ValueError:
-        values = []
-    if not values or not all(map(math.isfinite, values)):
-        raise UserError(
-            f"'{','.join(items(given))}' is not a list of levels. Write numbers with commas "
-            "between: 0,0.5,1."
-        )
-    return list(dict.fromkeys(values))
+    from engine.experiments.experiment import typed_levels
+
+    if not (levels := typed_levels(",".join(items(given)))):
+        raise UserError("A list of levels is empty. Write numbers such as 0,0.5,1.")
+    return list(levels)
 
 
 def kind_and_levels(text: str) -> tuple[str, list[float]]:

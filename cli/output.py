@@ -25,7 +25,8 @@ class Bar(Progress):
 
     @override
     def advance(self, amount: int = 1) -> None:
-        self._bar.update(amount)
+        if amount:  # none is only a chance to cancel, which may come from any thread
+            self._bar.update(amount)
 
     @override
     def warn(self, message: str) -> None:
@@ -38,6 +39,10 @@ class Bar(Progress):
         from tqdm import tqdm
 
         tqdm.write(message, sys.stderr)
+
+    def found(self, description: str) -> None:
+        """Tells the user what a data set turned out to be."""
+        self.say(f"Found {description}")
 
     def __enter__(self) -> Self:
         return self

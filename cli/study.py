@@ -47,24 +47,24 @@ def study(
     Example: biasswitch study my-images out
     """
     from engine.common.files import require_writable_folder
+    from engine.study.recipe import study_recipe
     from engine.study.report import records, report, write_study
     from engine.study.run import Options, run_study
 
-    networks = None
+    networks, location = None, None
     if model is not None:
         from cli.scenes import open_model
         from engine.study.networks import NetworkDescriptors
 
-        networks = NetworkDescriptors(open_model(model, device))
+        loaded = open_model(model, device)
+        networks, location = NetworkDescriptors(loaded), loaded.location
     chosen = Options(
         options.levels_by_kind(levels), seed, workers, scheduler, cache, networks, limit
     )
     require_writable_folder(out)
     with Bar() as progress:
-        *_, finished = run_study(
-            data, chosen, progress, lambda found: progress.say(f"Found {found}")
-        )
-        write_study(finished, out, progress)
+        *_, finished = run_study(data, chosen, progress, progress.found)
+        write_study(finished, out, progress, study_recipe(data, chosen, location))
     if as_json:
         print_json(records(finished))
     else:

@@ -61,6 +61,7 @@ def window(
     real_light: options.RealLight = False,
     on_frame: options.OnFrame = False,
     device: options.Device = "cpu",
+    version: options.Version = False,
 ) -> None:
     """See what noise does to a CNN, and how switching its biases undoes it.
 

@@ -12,6 +12,7 @@ from engine.live.scene_loading import PHOTO_MODEL
 from engine.scenes.scene import TABS
 from engine.sources.folders import NO_LABEL
 from gui import dialogs
+from gui.about import about_html
 from gui.appearance import THEMES, Theme
 from gui.controls.panel import Controls
 from gui.documents import Documents
@@ -51,13 +52,6 @@ class Host(Protocol):
         """Colours the window."""
 
 
-_ABOUT = (
-    "<h3>BiasSwitch</h3><p>What noise does to a CNN, and how switching its biases undoes it.</p>"
-    "<p>The method is Geraci and Kapoor's, and the study is by Paranhos da Costa and others. "
-    "The digits are MNIST, by LeCun, Cortes and Burges (CC BY-SA 3.0).</p>"
-)
-
-
 class Menus(QObject):
     """Builds the menu bar, and keeps its items in step with the state."""
 
@@ -72,7 +66,7 @@ class Menus(QObject):
         self._view(window.menuBar().addMenu("&View"))
         about = window.menuBar().addMenu("&Help")
         self._add(about, "Shortcuts", "F1", self._list_shortcuts)
-        self._add(about, "About", "", partial(dialogs.inform, window, "About", _ABOUT))
+        self._add(about, "About", "", lambda: dialogs.inform(window, "About", about_html()))
         for digit in range(10):
             QShortcut(QKeySequence(str(digit)), window).activated.connect(
                 partial(self._key_in, digit)

@@ -123,6 +123,6 @@ class Stage(QWidget):
 
 
 def _figures_tab(state: State, exports: Exports) -> QWidget:
-    from gui.figures import FiguresTab  # it brings in every experiment
+    from gui.figures.tab import FiguresTab  # it brings in every experiment
 
     return FiguresTab(state, exports)

@@ -58,7 +58,7 @@ def stream(seed: str) -> dict[str, float]:
 
 def responsiveness(seed: str) -> dict[str, float]:
     """The event loop's stalls and the memory, through each tab's heaviest work."""
-    from gui.figures import FiguresTab
+    from gui.figures.tab import FiguresTab
 
     window, process = open_window(seed), psutil.Process()
     found, memory = {"sweep": stall(3)}, [process.memory_info().rss]
@@ -82,6 +82,8 @@ def responsiveness(seed: str) -> dict[str, float]:
     window.state.update(tab="figures")
     page = window.page
     assert isinstance(page, FiguresTab)
+    while not page.sheet:
+        run_for(0.05)
     page.recompute.click()
     found["figures"] = stall(3, lambda: memory.append(process.memory_info().rss))
     while page.task.worker.busy:

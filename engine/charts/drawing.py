@@ -1,204 +1,203 @@
-"""Draws charts for print, with matplotlib. Markers and dashes keep them readable in greyscale."""
+"""Lays a chart out for print, with matplotlib: a title, the panels, one legend and a note."""
 
 import io
-import textwrap
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.figure import Figure, SubFigure
+from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
+from engine.charts.dress import axis_labels
+from engine.charts.lettering import fonts_for, inches, wrapped
+from engine.charts.line_drawing import Pen
+from engine.charts.panel_drawing import bar_names, draw_bars, draw_heatmap, draw_pictures
 from engine.charts.panels import Bars, Chart, Heatmap, Lines, Panel, Pictures
 from engine.common.arrays import Picture
+from engine.common.version import program_version
 
-COLUMN_INCHES = 3.4
-_MARKERS = "os^Dv<>PX*hp"
-_STYLE: Any = {
+# By the number of a page's columns that a figure spans.
+WIDTH_INCHES = {1: 3.4, 2: 7.0}
+# Type sizes, in points.
+_TITLE, _LABEL, _LEGEND, _NOTE = 8, 7.5, 7, 6
+_GAP = 0.05  # inches
+# What a legend's entry needs beside its words, and an axis for its label and numbers.
+_HANDLE, _AXIS = 0.45, 0.6
+_STYLE = {
     "font.size": 7,
-    "axes.titlesize": 7.5,
-    "legend.fontsize": 6.5,
+    "axes.labelsize": _LABEL,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.linewidth": 0.6,
+    "hatch.linewidth": 0.5,
     "text.parse_math": False,  # a class may be called $x$
-    "pdf.fonttype": 42,
+    "pdf.fonttype": 42,  # embedded TrueType, since publishers refuse Type 3
     "svg.hashsalt": "biasswitch",
 }
-# Without dates, the same numbers give the same bytes.
-_METADATA: dict[str, Any] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 # The style is global to matplotlib, and two tabs may draw at once.
 _LOCK = threading.Lock()
 
 
 def render(chart: Chart, formats: Sequence[str], dpi: float = 300) -> list[bytes]:
-    with _LOCK, matplotlib.rc_context(_STYLE):
-        figure = _figure(chart)
+    """The content of a file in each format, with the chart's recipe in its metadata."""
+    with _drawn(chart) as figure:
         contents = []
         for suffix in formats:
             file = io.BytesIO()
-            figure.savefig(file, format=suffix, dpi=dpi, metadata=_METADATA.get(suffix))
+            figure.savefig(file, format=suffix, dpi=dpi, metadata=_metadata(chart, suffix))
             figure.set_layout_engine("none")  # the layout is found once, and is the slow part
             contents.append(file.getvalue())
         return contents
 
 
 def pixels(chart: Chart, width: int, height: int) -> Picture:
-    with _LOCK, matplotlib.rc_context(_STYLE):
-        figure = _figure(chart)
+    """The chart as large as fits in that many pixels."""
+    with _drawn(chart) as figure:
         figure.set_dpi(max(min((width, height) / figure.get_size_inches()), 30))
         canvas = FigureCanvasAgg(figure)
         canvas.draw()
         return np.array(canvas.buffer_rgba())[..., :3]
 
 
-def _figure(chart: Chart) -> Figure:
-    columns = min(chart.columns, len(chart.panels))
-    rows = [chart.panels[at : at + columns] for at in range(0, len(chart.panels), columns)]
-    dense = any(isinstance(panel, Heatmap) and len(panel.columns) > 24 for panel in chart.panels)
-    width = COLUMN_INCHES * (2.06 if columns > 1 or dense else 1)
-    lines = [panel for panel in chart.panels if isinstance(panel, Lines)]
-    names = list(dict.fromkeys(curve.name for panel in lines for curve in panel.curves))
-    one_legend = columns > 2
-    note = textwrap.fill(chart.note, int(width * 19))
-    heights = [max(_height(panel, width / columns, one_legend) for panel in row) for row in rows]
-    extra = 0.1 * len(note.splitlines()) + 0.3 * one_legend
-    figure = Figure((width, sum(heights) + extra), layout="constrained")
-    cells = figure.subfigures(len(rows), columns, squeeze=False, height_ratios=heights)
+@contextmanager
+def _drawn(chart: Chart) -> Iterator[Figure]:
+    # From the defaults, since a user's matplotlibrc could turn on TeX or crop the page.
+    with _LOCK, matplotlib.rc_context():
+        matplotlib.rcdefaults()
+        style: Any = _STYLE | {"font.family": fonts_for(chart)[0]}
+        matplotlib.rcParams.update(style)
+        yield _figure(chart)
 
-    entries: dict[str, Any] = {}
-    for cell, panel in zip(cells.flat, chart.panels):
-        if isinstance(panel, Pictures):
-            _pictures(cell, panel)
-            continue
-        axes = cell.subplots()
-        axes.set_title(textwrap.fill(panel.title, int(width / columns * 15)))
-        if isinstance(panel, Lines):
-            _lines(axes, panel, names)
-            handles, labels = axes.get_legend_handles_labels()
-            entries |= zip(labels, handles)
-            if handles and not one_legend:
-                cell.legend(handles, labels, loc="outside lower center", ncols=2, frameon=False)
-        elif isinstance(panel, Heatmap):
-            _heatmap(axes, panel)
-        else:
-            _bars(axes, panel)
-    if one_legend and entries:
-        figure.legend(entries.values(), entries, loc="outside upper center", ncols=6, frameon=False)
-    if note:
-        figure.supxlabel(note, fontsize=6, color="0.3")
+
+def _metadata(chart: Chart, suffix: str) -> dict[str, Any]:
+    """Without dates, so that the same numbers give the same bytes."""
+    program, recipe = f"BiasSwitch {program_version()}", chart.recipe and chart.recipe.public
+    keys = {"png": ("Software", "Description"), "svg": ("Creator", "Description")}
+    texts = dict(zip(keys.get(suffix, ("Creator", "Subject")), (program, recipe)))
+    texts["Title"] = chart.heading.encode(errors="replace").decode()
+    dates = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(suffix, {})
+    return {key: text for key, text in texts.items() if text} | dates
+
+
+def _grid(chart: Chart) -> tuple[float, int]:
+    """The figure's width in inches, and the number of panels in a row."""
+    columns = min(chart.columns, len(chart.panels))
+    dense = any(isinstance(panel, Heatmap) and len(panel.columns) > 24 for panel in chart.panels)
+    span = chart.width or (2 if columns > 1 or dense else 1)
+    if span == 1 and columns > 1:
+        columns = 2 if len(chart.panels) > 4 else 1
+    elif span == 2 and columns == 1 and all(isinstance(each, Lines) for each in chart.panels):
+        columns = min(2, len(chart.panels))
+    return WIDTH_INCHES[span], columns
+
+
+def _figure(chart: Chart) -> Figure:
+    width, columns = _grid(chart)
+    room = width / columns
+    rows = [chart.panels[at : at + columns] for at in range(0, len(chart.panels), columns)]
+    heights = [max(_height(panel, chart, room) for panel in row) for row in rows]
+    layout = ConstrainedLayoutEngine()
+    figure = Figure((width, sum(heights)), dpi=300, layout=layout)
+    pen = Pen(chart)
+    # Curves share a grid, so that their axes line up. Other panels need margins of their own.
+    aligned = all(isinstance(panel, Lines) for panel in chart.panels)
+    split: Any = figure.subplots if aligned else figure.subfigures
+    cells = list(split(len(rows), columns, squeeze=False, height_ratios=heights).flat)
+    for at, (cell, panel) in enumerate(zip(cells, chart.panels)):
+        axes = cell if aligned else cell.subplots()
+        _panel(axes, panel, chart, pen, room, heights[at // columns])
+        if panel.title:
+            entitle = cell.suptitle if isinstance(panel, Bars | Pictures) else axes.set_title
+            entitle(_title(panel, room), fontsize=_TITLE)
+    for cell in cells[len(chart.panels) :] if aligned else ():
+        cell.set_axis_off()
+
+    below = _add_note(figure, chart.note, width)
+    below += _add_legend(figure, pen.legend, width, below)
+    title = wrapped(chart.title, _TITLE + 1, width - 4 * _GAP)
+    above = 0.16 * len(title.splitlines()) + _GAP * bool(title)
+    whole = below + sum(heights) + above
+    figure.set_size_inches(width, whole)
+    figure.text(0.5, 1 - _GAP / whole, title, ha="center", va="top", size=_TITLE + 1)
+    layout.set(rect=(0, below / whole, 1, sum(heights) / whole))
     return figure
 
 
-def _height(panel: Panel, width: float, one_legend: bool) -> float:
+def _panel(axes: Axes, panel: Panel, chart: Chart, pen: Pen, width: float, height: float) -> None:
+    if isinstance(panel, Lines):
+        pen.draw(axes, panel)
+    elif isinstance(panel, Heatmap):
+        draw_heatmap(axes, panel, chart.grey)
+    elif isinstance(panel, Bars):
+        draw_bars(axes, panel, bar_names(panel, chart, width), chart.grey)
+    else:
+        draw_pictures(axes, panel)
+    x_label, y_label = axis_labels(panel)
+    across = width * 0.6 if isinstance(panel, Bars) else width - _AXIS
+    axes.set_xlabel(wrapped(x_label or "", _LABEL, across))
+    axes.set_ylabel(wrapped(y_label or "", _LABEL, height - 0.4))
+
+
+def _title(panel: Panel, width: float) -> str:
+    centred_on_axes = isinstance(panel, Lines | Heatmap)
+    return wrapped(panel.title, _TITLE, width - (_AXIS if centred_on_axes else 2 * _GAP))
+
+
+def _height(panel: Panel, chart: Chart, width: float) -> float:
+    title = 0.14 * len(_title(panel, width).splitlines())
     if isinstance(panel, Pictures):
         aspect = panel.images.shape[1] / panel.images.shape[2]
-        return 0.25 + -(-len(panel.images) // panel.columns) * (
-            aspect * width / panel.columns + 0.15
-        )
+        rows = -(-len(panel.images) // panel.columns)
+        return title + 0.1 + rows * (aspect + panel.columns / 22) * width / panel.columns
     if isinstance(panel, Bars):
-        return 0.65 + 0.15 * len(panel.names)
+        lines = max((name.count("\n") for name in bar_names(panel, chart, width)), default=0)
+        return title + 0.52 + (0.15 + 0.1 * lines) * len(panel.names)
     if isinstance(panel, Heatmap):
-        return 0.88 * width
-    entries = sum(curve.in_legend for curve in panel.curves) + len(panel.marks) + bool(panel.bands)
-    return 1.75 if one_legend else 2.3 + 0.135 * -(-entries // 2)
+        return title + 0.85 * width
+    # A panel with no title belongs to the one above it.
+    tall = panel.title or panel is chart.panels[0]
+    return title + min(0.66 * width + 0.05, 1.6 + 0.2 * width) * (1 if tall else 0.7)
 
 
-def _lines(axes: Axes, panel: Lines, names: list[str]) -> None:
-    for number, band in enumerate(panel.bands):
-        label = None if number else band.name
-        axes.axvspan(band.start, band.end, color=band.colour, alpha=0.16, lw=0, label=label)
-    for curve in panel.curves:
-        number = names.index(curve.name)
-        style: dict[str, Any] = {
-            "color": curve.colour,
-            "label": curve.name if curve.in_legend else None,
-        }
-        if curve.style == "area":
-            axes.fill_between(
-                curve.x, curve.y, alpha=0.35, lw=0, hatch=["//", "\\\\"][number % 2] * 2, **style
-            )
-            continue
-        style |= {"marker": _MARKERS[number % len(_MARKERS)], "ms": 3, "mew": 0.7, "lw": 1}
-        if curve.style == "points":
-            ends = None
-            if curve.low is not None and curve.high is not None:
-                ends = np.abs([curve.y - curve.low, curve.high - curve.y])
-            axes.errorbar(curve.x, curve.y, ends, ls="none", **style)
-            continue
-        if curve.style == "dashed":
-            style |= {"ls": "--", "mfc": "white"}
-        axes.plot(curve.x, curve.y, markevery=max(1, len(curve.x) // 10), **style)
-        if curve.low is not None and curve.high is not None:
-            axes.fill_between(curve.x, curve.low, curve.high, color=curve.colour, alpha=0.2, lw=0)
-    for number, mark in enumerate(panel.marks):
-        dashes = [":", "--", "-.", "-"][number % 4]
-        axes.axvline(mark.x, color=mark.colour, lw=0.9, ls=dashes, label=mark.name or None)
-    axes.set(xlabel=panel.x_label, ylabel=panel.y_label)
-    if panel.x_range:
-        axes.set_xlim(panel.x_range)
-    if panel.y_range:
-        axes.set_ylim(panel.y_range)
-    axes.grid(lw=0.3, alpha=0.5)
-
-
-def _heatmap(axes: Axes, panel: Heatmap) -> None:
-    low, high = panel.limits
-    image = axes.imshow(
-        panel.values, panel.colour_map, vmin=low, vmax=high, aspect="auto", interpolation="none"
+def _add_note(figure: Figure, note: str, width: float) -> float:
+    """Writes the note at the foot, and gives the inches that it takes."""
+    lines = wrapped(note, _NOTE, width - 4 * _GAP)
+    place = figure.dpi_scale_trans
+    text = figure.text(
+        width / 2, _GAP, lines, transform=place, ha="center", va="bottom", size=_NOTE, color="0.25"
     )
-    axes.figure.colorbar(image, label=panel.unit)
-    upright = max(map(len, panel.columns)) > 2
-    for axis, names, turn in (
-        (axes.xaxis, panel.columns, 90 * upright),
-        (axes.yaxis, panel.rows, 0),
-    ):
-        every = -(-len(names) // 32)
-        shown = [name[:24] for name in names[::every]]
-        axis.set_ticks(range(0, len(names), every), shown, rotation=turn, fontsize=6)
-    axes.set(xlabel=panel.x_label, ylabel=panel.y_label)
-    for row in panel.marked_rows:
-        axes.axhspan(row - 0.5, row + 0.5, fill=False, lw=1)
-    if panel.annotated and len(panel.columns) <= 12:
-        for (row, column), value in np.ndenumerate(panel.values):
-            ink = "black" if value > (low + high) / 2 else "white"
-            axes.text(column, row, f"{value:.0f}", ha="center", va="center", color=ink, size=5)
+    return _GAP + text.get_window_extent().height / figure.dpi if note else 0
 
 
-def _bars(axes: Axes, panel: Bars) -> None:
-    ends = None
-    if panel.low is not None and panel.high is not None:
-        ends = np.abs([panel.values - panel.low, panel.high - panel.values])
-    places = np.arange(len(panel.names))
-    bars = axes.barh(places, panel.values, color=panel.colours, xerr=ends, error_kw={"lw": 0.6})
-    labels = [f"{value:,.0f}" if value >= 100 else f"{value:.3g}" for value in panel.values]
-    axes.bar_label(bars, labels, padding=2, fontsize=6)
-    axes.set_yticks(places, panel.names)
-    if panel.logarithmic:
-        axes.set_xscale("log")
-        axes.xaxis.set_major_formatter("{x:g}")
-        axes.minorticks_off()
-    axes.margins(x=0.25, y=0.01)
-    axes.invert_yaxis()
-    axes.set_xlabel(panel.unit)
-
-
-def _pictures(cell: SubFigure, panel: Pictures) -> None:
-    """One mosaic, since an axes for each picture would take seconds to lay out."""
-    count, height, width = panel.images.shape[:3]
-    gap, text = max(1, width // 14), max(3, round(width * panel.columns / 22))
-    rows = -(-count // panel.columns)
-    sheet = np.full((rows * (height + text), panel.columns * (width + gap), 3), 255, np.uint8)
-    axes = cell.subplots()
-    for index, (caption, image) in enumerate(zip(panel.captions, panel.images, strict=True)):
-        top, left = np.multiply(divmod(index, panel.columns), (height + text, width + gap))
-        sheet[top : top + height, left : left + width] = np.atleast_3d(image)
-        axes.text(
-            left + width / 2, top + height + gap / 2, caption, ha="center", va="top", size=5.5
-        )
-    axes.imshow(sheet, interpolation="none")
-    axes.set_axis_off()
-    axes.set_title(panel.title)
+def _add_legend(figure: Figure, entries: list[tuple[Any, str]], width: float, foot: float) -> float:
+    """Sets the legend `foot` inches up, in as many columns as fit, and gives its height."""
+    if not entries:
+        return 0
+    labels = [wrapped(label, _LEGEND, width - _HANDLE - 2 * _GAP) for _, label in entries]
+    widths = np.array([inches(label, _LEGEND) + _HANDLE for label in labels])
+    columns = max(
+        count
+        for count in range(1, len(labels) + 1)
+        if count == 1 or sum(part.max() for part in np.array_split(widths, count)) <= width
+    )
+    legend = figure.legend(
+        [artist for artist, _ in entries],
+        labels,
+        loc="lower center",
+        bbox_to_anchor=(width / 2, foot),
+        bbox_transform=figure.dpi_scale_trans,
+        ncols=columns,
+        fontsize=_LEGEND,
+        frameon=False,
+        borderaxespad=0,
+        handlelength=2.8,
+        handletextpad=0.5,
+        columnspacing=1.2,
+        labelspacing=0.35,
+    )
+    return legend.get_window_extent().height / figure.dpi

@@ -1,43 +1,56 @@
-"""Writes a chart as PNG, SVG and PDF, with its numbers as CSV."""
+"""Writes a chart as PNG, SVG and PDF, with its numbers as CSV and as a LaTeX table."""
 
 import csv
 import io
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
+from engine.charts.latex import SIGNATURE, chart_latex
 from engine.charts.panels import Bars, Chart, Heatmap, Lines, Panel
 from engine.common.arrays import Picture
 from engine.common.files import write_atomically
+from engine.common.progress import SILENT, Progress
 
 FORMATS = ("png", "svg", "pdf")
+SUFFIXES = (*FORMATS, "csv", "tex")
 
 
-def export_chart(chart: Chart, folder: Path, name: str) -> list[Path]:
+def export_chart(chart: Chart, folder: Path, name: str, progress: Progress = SILENT) -> list[Path]:
+    """Writes a file for each of SUFFIXES, and gives their paths."""
     from engine.charts.drawing import render  # matplotlib would slow every start
+    from engine.charts.lettering import fonts_for
 
-    contents = dict(zip(FORMATS, render(chart, FORMATS), strict=True)) | {"csv": chart_csv(chart)}
-    for suffix, content in contents.items():
-        write_atomically(folder / f"{name}.{suffix}", content)
-    return [folder / f"{name}.{suffix}" for suffix in contents]
+    contents = [*render(chart, FORMATS), chart_csv(chart), chart_latex(chart)]
+    files = dict(zip((folder / f"{name}.{suffix}" for suffix in SUFFIXES), contents, strict=True))
+    # An author may well name a figure as they named a chapter.
+    table = folder / f"{name}.tex"
+    if table.is_file() and not table.read_bytes().startswith(SIGNATURE.encode()):
+        progress.warn(f"{table} is a file of your own, so it is kept, and no table is written.")
+        del files[table]
+    if missing := fonts_for(chart)[1]:
+        progress.warn(f"No installed font has {missing[:20]}, so {name} shows boxes there.")
+    for path, content in files.items():
+        write_atomically(path, content)
+    return list(files)
 
 
 def preview(chart: Chart, width: int, height: int) -> Picture:
-    """The chart as it will print, as large as fits. A wide screen gets its panels side by side."""
+    """The chart as it will print, as large as fits."""
     from engine.charts.drawing import pixels
 
-    side_by_side = width > 1.3 * height and all(isinstance(panel, Lines) for panel in chart.panels)
-    return pixels(replace(chart, columns=max(chart.columns, 1 + side_by_side)), width, height)
+    return pixels(chart, width, height)
 
 
 def chart_csv(chart: Chart) -> bytes:
+    """Every number in the chart. A series goes by its own name, whatever the legend calls it."""
     rows = ((panel.title, *row) for panel in chart.panels for row in _rows(panel))
     return csv_bytes(("panel", "series", "x", "y", "low", "high"), rows)
 
 
 def csv_bytes(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
+    """A table as UTF-8, with no cell that a spreadsheet would run."""
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(header)
@@ -49,7 +62,7 @@ def _cell(value: object) -> object:
     if isinstance(value, float | np.floating):
         return "" if np.isnan(value) else f"{value:.6g}"
     # A spreadsheet would run a name such as =1+1 as a formula.
-    if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r")):
+    if isinstance(value, str) and value.lstrip(" \n").startswith(tuple("=+-@\t\r")):
         return f"'{value}"
     return value
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.charts.panels import Band, Chart, Curve, Lines, Panel, accuracy_range
+from engine.charts.panels import ACCURACY, Band, Chart, Curve, Lines, Panel, accuracy_range
 from engine.common.arrays import Flags, Floats
 from engine.common.errors import MissingPart
 from engine.common.statistics import lead, positive_ranges, wilson
@@ -15,7 +15,6 @@ from engine.switching.methods import colour_of, method_named
 
 # By name, which images were right: (level, image).
 Results = Mapping[str, Flags]
-ACCURACY = "Accuracy (%)"
 
 
 def sweep(scorer: Scorer, kind: str, levels: Sequence[float] | None = None) -> list[Trial]:
@@ -113,5 +112,10 @@ def against_mixed(
 
 
 def method_note(scorer: Scorer, level: str | None = None) -> str:
+    """What a figure's scores were measured on, and how."""
     level = level or (f"level from a {scorer.sensor}" if scorer.sensor else "level measured")
-    return f"{len(scorer.examples):,} test images, {level}, seed {scorer.seed}; 95% intervals."
+    examples, lost = scorer.examples, max(scorer.not_found.values(), default=0)
+    return (
+        f"{len(examples):,} test images ({examples.name}), {level}, seed {scorer.seed}; "
+        "95% intervals."
+    ) + f" No digit was found in {lost:,} of them, which count as wrong." * bool(lost)

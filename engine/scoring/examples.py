@@ -70,15 +70,30 @@ class Examples:
         progress: Progress = SILENT,
         name: str = "the test set",
         description: str = "",
+        left_out: Sequence[str] = (),
     ) -> None:
-        """A caption calls the images `name`. `description` says what their reader found."""
+        """A caption calls the images `name`. The sentences after it are their reader's account."""
         self.data, self.framing, self.name, self.description = data, framing, name, description
-        self._model, self._progress = model, progress
+        self._model, self._progress, self.left_out = model, progress, left_out
         self.unreadable: set[str] = set()
         self._kept: list[Batch | Frames] = []
 
     def __len__(self) -> int:
         return len(self.data.labels) - len(self.unreadable)
+
+    @property
+    def stays_in_memory(self) -> bool:
+        """Whether a second pass over the images needs no file to be read again."""
+        small = len(self) * self._model.blank_input.size <= _KEPT_BYTES
+        return isinstance(self.data, Dataset) or (small and not self.framing.on_frame)
+
+    def first(self, count: int) -> "Examples":
+        """The first images alone, read afresh and in silence."""
+        data = self.data
+        if isinstance(data, Dataset):
+            return Examples(self._model, data[:count])
+        few = LabelledFiles(data.paths[:count], data.labels[:count])
+        return Examples(self._model, few, self.framing)
 
     def batches(self, pixels: int) -> Iterator[Batch | Frames]:
         """Every readable image in order, in batches of at most about this many input pixels."""
@@ -90,10 +105,10 @@ class Examples:
         elif self._kept:
             yield from self._kept
         else:
-            small = len(self) * self._model.blank_input.size <= _KEPT_BYTES
+            keep = self.stays_in_memory
             kept: list[Batch | Frames] = []
             for batch in self._read(self.data, self._model.batch_size(pixels)):
-                kept += [batch] * (small and isinstance(batch, Batch))
+                kept += [batch] * keep
                 yield batch
             self._kept = kept
         if not len(self):

@@ -49,7 +49,7 @@ def open_examples(
     data: Dataset | LabelledFiles
     if path is None:
         whole = own_test_set(model)
-        total, name, found = len(whole), own_test_name(model), ""
+        total, name, found, left_out = len(whole), own_test_name(model), "", []
         data = whole[sample_rows(whole.labels, limit)] if limit else whole
     else:
         collection = DataSet(path, model.labels).for_testing()
@@ -57,16 +57,16 @@ def open_examples(
         rows = sample_rows(labels, limit)
         total, name, found = len(collection), collection.name, collection.describe()
         data = _for_model(model, collection[rows], labels[rows])
-        for warning in collection.warnings():
+        for warning in (left_out := collection.warnings()):
             progress.warn(warning)
     if len(data.labels) < total:
         name = f"a sample of the {total:,} in {name}"
-    return Examples(model, data, framing, progress, name, found)
+    return Examples(model, data, framing, progress, name, found, left_out)
 
 
 def own_test_name(model: Model) -> str:
     """What a caption calls the model's own test images."""
-    return "MNIST's test set" if model.reads_digits else f"the test set of {model.name}"
+    return "MNIST's test set" if model.reads_digits else f"the test set of {Path(model.name).name}"
 
 
 def open_browsable(model: Model, path: Path) -> Browsable:
@@ -99,9 +99,8 @@ def _fits(model: Model, collection: Collection) -> bool:
     """MNIST's or CIFAR's class numbers would pass for those of a photo model."""
     if not collection.numbered or model.reads_digits:
         return True
-    return 2 * max(np.shape(collection.sources)[1:3]) >= model.blank_input.shape[1] and (
-        np.ndim(collection.sources) >= model.blank_input.ndim
-    )
+    pixels, wanted = np.asarray(collection.sources), model.blank_input
+    return 2 * max(pixels.shape[1:3]) >= wanted.shape[1] and pixels.ndim >= wanted.ndim
 
 
 def _for_model(model: Model, collection: Collection, labels: Ints) -> Dataset | LabelledFiles:

@@ -41,7 +41,7 @@ class ImageFolder:
         """Every picture of a split, once, whether or not it has a class."""
         paths = list(self.splits[split])
         repeats = self._listing.repeats(paths)
-        return [page for path in paths if path not in repeats for page in pages_of(path) or [path]]
+        return [page for path in paths if path not in repeats for page in _pictures_in(path)]
 
     def read(self, split: Split) -> Collection:
         """One split. If it has class folders, the images outside them are left out."""
@@ -54,7 +54,7 @@ class ImageFolder:
         classes: list[str | None] = []
         for path in classed or places:
             if path not in repeats:
-                pages = pages_of(path) or [path]
+                pages = _pictures_in(path)
                 sources += pages
                 classes += [places[path][0] if classed else None] * len(pages)
         numbers, names = numbered_classes(classes)
@@ -174,6 +174,10 @@ class ImageFolder:
 
     def _is_label(self, name: str) -> bool:
         return bool(self._labels) and label_of(name, self._labels) != NO_LABEL
+
+
+def _pictures_in(path: Path) -> list[Source]:
+    return [*pages_of(path)] or [path]
 
 
 def _names(places: Places, level: int) -> list[str]:

@@ -57,7 +57,7 @@ def deep_image(image: Image.Image, stream: IO[bytes]) -> DeepImage:
     # Not `image.getexif()`, which would decode the whole file again.
     exif = Image.Exif()
     exif.load(image.info.get("exif", b""))
-    stated = image.tile[0].args[-1] if image.format == "PPM" else None  # type: ignore[attr-defined]
+    stated = image.tile[0].args[-1] if image.format == "PPM" else 0  # type: ignore[attr-defined]
     white = stated if stated in range(256, 65535) else white_of(_colour(values))
     return DeepImage(values, white, exif.get(ExifTags.Base.Orientation, 1))
 
@@ -105,7 +105,7 @@ def _decoded(stream: IO[bytes], number: int) -> NDArray[Any]:
     content = (
         np.frombuffer(stream.getvalue(), np.uint8)
         if isinstance(stream, io.BytesIO)
-        else np.memmap(stream, np.uint8, "r")  # type: ignore[call-overload]
+        else np.memmap(stream, np.uint8, "r")
     )
     found, pages = cv2.imdecodemulti(content, cv2.IMREAD_UNCHANGED, None, (number, number + 1))
     if not found:

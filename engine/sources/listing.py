@@ -47,7 +47,9 @@ def walk(folder: Path) -> Listing:
     """Everything in and below a folder. Links are followed."""
     listing = Listing()
     # Each folder, with the real places of itself and those that led to it.
-    waiting = [(folder, (os.path.realpath(folder),), False)]
+    waiting: list[tuple[Path, tuple[str, ...], bool]] = [
+        (folder, (os.path.realpath(folder),), False)
+    ]
     while waiting:
         parent, trail, linked = waiting.pop()
         try:

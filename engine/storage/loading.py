@@ -1,5 +1,7 @@
 """Opens a model by what the user calls it: nothing, a folder, or a Hugging Face name."""
 
+import hashlib
+import os
 import re
 from dataclasses import replace
 from functools import partial
@@ -39,6 +41,18 @@ def load_model(name: str | None = None, device: str = "cpu", progress: Progress 
         model = _small_model(folder, manifest["preparation"], device)
     location = name and (str(folder.resolve()) if Path(name).is_dir() else name)
     return replace(model, location=location)
+
+
+def model_fingerprint(name: str | None) -> str:
+    """Identifies the model that `load_model` opens by that name, from the bytes of its parts."""
+    folder, digest = _folder_of(name), hashlib.sha256()
+    parts = (path.relative_to(folder) for path in folder.rglob(f"[!.]*{SUFFIX}"))
+    # The shipped folder also holds other models, and in a checkout the ablation's networks.
+    for part in sorted(each.as_posix() for each in parts):
+        if not part.startswith((f"{SHIPPED_TABLES.name}/", "ablation/")):
+            digest.update(os.fsencode(part))
+            digest.update((folder / part).read_bytes())
+    return digest.hexdigest()[:16]
 
 
 def _folder_of(name: str | None) -> Path:

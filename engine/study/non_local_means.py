@@ -17,7 +17,7 @@ def non_local_means(picture: Picture, strength: float, patch: int, search: int) 
     `cv2.fastNlMeansDenoising` gives the same, but for its rounding of the weights."""
     (height, width), reach, rim = picture.shape[:2], search // 2, patch // 2
     border = reach + rim
-    padded = cv2.copyMakeBorder(picture, *[border] * 4, cv2.BORDER_REFLECT_101)
+    padded = cv2.copyMakeBorder(picture, border, border, border, border, cv2.BORDER_REFLECT_101)
     planes = cv2.split(padded)
     values = [plane.astype(np.float32) for plane in planes]
 

@@ -1,12 +1,14 @@
 """Writes a study's numbers, its pictures, and a report that answers the paper's questions."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from engine.charts.export import FORMATS, csv_bytes, export_chart
+from engine.charts.export import SUFFIXES, csv_bytes, export_chart
 from engine.charts.panels import Chart
+from engine.charts.recipe import Recipe
 from engine.common.files import require_writable_folder, write_atomically
 from engine.common.progress import SILENT, Progress
 from engine.study import charts
@@ -26,11 +28,13 @@ def file_names(study: Study) -> list[str]:
         "results.csv",
         "versions.csv",
         "report.md",
-        *(f"{name}.{suffix}" for name in pictures for suffix in (*FORMATS, "csv")),
+        *(f"{name}.{suffix}" for name in pictures for suffix in SUFFIXES),
     ]
 
 
-def write_study(study: Study, folder: Path, progress: Progress = SILENT) -> None:
+def write_study(
+    study: Study, folder: Path, progress: Progress = SILENT, recipe: Recipe | None = None
+) -> None:
     """Writes a finished study's numbers, pictures and report. results.csv comes last."""
     require_writable_folder(folder)
     pictures = {f"heatmap-{name}": Chart([charts.heatmap(study, name)]) for name in study.f1}
@@ -41,7 +45,7 @@ def write_study(study: Study, folder: Path, progress: Progress = SILENT) -> None
     }
     progress.begin("Writing", len(pictures))
     for name, chart in pictures.items():
-        export_chart(chart, folder, name)
+        export_chart(replace(chart, recipe=recipe), folder, name, progress)
         progress.advance()
     qualities = ((name, *row) for name, row in zip(study.names, study.quality))
     write_atomically(folder / "versions.csv", csv_bytes(("version", "psnr", "ssim"), qualities))

@@ -36,7 +36,7 @@ def training_logits(
 ) -> Tensor:
     """What the network's `forward` gives for these images, for a loss to be taken of."""
     if not isinstance(network, LeNet) or network.device.type != "cpu":
-        return network(as_input(images, network.device), biases, scale)  # type: ignore[no-any-return]
+        return network(as_input(images, network.device), biases, scale)
 
     def bias(layer: str) -> Tensor:
         return torch.atleast_2d(biases.get(layer, getattr(network, layer).bias)).T.contiguous()

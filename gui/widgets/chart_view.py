@@ -3,7 +3,8 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QTimer
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtGui import QResizeEvent, QShowEvent
+from typing_extensions import override
 
 from engine.charts.export import preview
 from engine.charts.panels import Chart
@@ -15,26 +16,33 @@ from gui.worker import Job, Worker
 
 
 class ChartView(Exportable):
-    def __init__(self, name: str, shown: Callable[[Chart], object] = lambda chart: None) -> None:
+    """Draws off the window's thread, and again when its size has settled."""
+
+    def __init__(self, name: str) -> None:
         super().__init__(name)
         self.picture, self.worker = PictureView(), Worker(self)
         self._make: Callable[[], Chart] | None = None
-        self._shown = shown
         self._resized = QTimer(self, singleShot=True, interval=150)
         self._resized.timeout.connect(self._render)
         self.setLayout(column(self.picture))
 
-    def show_chart(self, make: Callable[[], Chart] | None, message: str = "Drawing…") -> None:
-        """`make` runs off the window's thread."""
-        self._make, self.chart = make, None
-        self.picture.show_picture(None, message)
-        self.worker.stop()
+    def show_chart(
+        self, make: Callable[[], Chart] | None, message: str = "Drawing…", keep: bool = False
+    ) -> None:
+        """Shows what `make` gives. With `keep`, the old picture stays until the new is drawn."""
+        self._make = make
+        if not keep:
+            self.chart = None
+            self.picture.show_picture(None, message)
+            self.worker.stop()
         if self.isVisible():
             self._render()
 
-    def showEvent(self, event: object) -> None:
+    @override
+    def showEvent(self, event: QShowEvent) -> None:
         self._render()
 
+    @override
     def resizeEvent(self, event: QResizeEvent) -> None:
         if self.picture.image:
             self._resized.start()
@@ -50,11 +58,10 @@ class ChartView(Exportable):
             chart = make()
             return [(chart, preview(chart, size.width(), size.height()))]
 
-        self.worker.start(
-            Job(draw, lambda message: self.picture.show_picture(None, message), self._show)
-        )
+        job = Job(draw, lambda message: self.picture.show_picture(None, message), self._show)
+        # Gently, or changes that come faster than it draws would never be seen.
+        self.worker.start(job, gently=True)
 
     def _show(self, drawn: tuple[Chart, Picture]) -> None:
         self.chart = drawn[0]
         self.picture.show_picture(drawn[1])
-        self._shown(drawn[0])

@@ -80,7 +80,8 @@ def test_an_image_with_no_digit_counts_as_wrong(tmp_path):
     save(tmp_path / "3/blank.png", sheet(""))
     (tmp_path / "3/broken.png").write_bytes(b"")
     done = run("evaluate", "--data", tmp_path, "--json")
-    assert (done.json[0]["accuracy"], done.json[0]["n"]) == (0.5, 2)
+    assert [done.json[0][key] for key in ("accuracy", "n", "not_found")] == [0.5, 2, 1]
+    assert (done.json[0]["low"], done.json[0]["high"]) == pytest.approx((0.095, 0.905), abs=0.001)
     assert "broken.png" in done.err
 
 

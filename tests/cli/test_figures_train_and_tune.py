@@ -6,11 +6,11 @@ from engine.figures.catalogue import FIGURES
 from tests.helpers import AWKWARD_NAMES, contents, run
 
 
-def test_every_figure_is_written_in_four_formats(tmp_path):
+def test_every_figure_is_written_in_every_format(tmp_path):
     done = run("figures", tmp_path, "--limit", 20)
     assert done.status == 0, done.err
     assert {path.name for path in tmp_path.iterdir()} == {
-        f"{name}.{suffix}" for name in FIGURES for suffix in ("png", "svg", "pdf", "csv")
+        f"{name}.{suffix}" for name in FIGURES for suffix in ("png", "svg", "pdf", "csv", "tex")
     }
     with Image.open(tmp_path / "fig07.png") as image:
         assert (image.width, round(image.info["dpi"][0])) == (1020, 300)
