@@ -62,7 +62,7 @@ def paper_tables(name: str, steepness: int, run: TrainingRun) -> Part:
     network = LeNet.of(run.read(f"sets/{name}").tensors, run.device).sharpened(steepness)
     span = PAPER_SETS[name]
     kinds = list(trained_tops()) if name == "zero" and steepness == 1 else [span.kind]
-    tables = {}
+    tables: dict[TableKey, BiasTable] = {}
     for kind in kinds:
         tables |= _kind_tables(network, span, KINDS[kind], steepness, run)
     chosen = _with_polarities(network, SetTables(tables), run)
