@@ -5,14 +5,20 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import torch
 from numpy.typing import ArrayLike
 from torch import nn
 
 from engine.common.arrays import Floats, Picture
 from engine.common.errors import UserError
+from engine.common.progress import SILENT
+from engine.export.standalone import Standalone
 from engine.measuring.readings import Sensor
 from engine.noise.injector import Noise
 from engine.pipeline import Framing, Pipeline
+from engine.rescue.extraction import extract
+from engine.rescue.footage import read_footage
+from engine.rescue.job import RECORDED, with_camera
 from engine.scenes.scene import fresh_scene
 from engine.switching.methods import method_named
 from engine.switching.model import Model
@@ -60,6 +66,17 @@ class Switched:
         """Writes the front and the tables, and not the module's weights."""
         own_module.save_tuned(self._model, Path(folder))
 
+    def module(self, method: str | None = None) -> nn.Module:
+        """A plain module that measures, switches and classifies. It takes uint8 images as (count,
+        height, width, channels), at the network's size, and gives probabilities and levels."""
+        return Standalone(self._model, method_named(method or self._model.default_method))
+
+    def export(self, path: str | Path, method: str | None = None) -> None:
+        """Writes the same as one ONNX file, which is checked before it is kept."""
+        from engine.export.onnx_file import export_onnx
+
+        export_onnx(self._model, method_named(method or self._model.default_method), Path(path))
+
     def show(self, source: str = "camera") -> None:
         """Opens the window, and returns when it closes."""
         from gui.launch import run_window
@@ -79,11 +96,22 @@ def tune(
     steps: int = Tuning.steps,
     seed: int = 0,
     device: str = "cpu",
+    recording: str | Path | None = None,
 ) -> Switched:
-    """Tunes `module` for noise, on a folder or a list of clean pictures. It needs no labels."""
+    """Tunes `module` for noise, on a folder or a list of clean pictures. It needs no labels.
+
+    With a `recording`, as `tune --recording` takes it, most of the work goes to that noise.
+    """
     model = own_module.wrap(module, size, mean, std, labels, device)
     kinds = tuple(dict.fromkeys([noises] if isinstance(noises, str) else noises))
-    return Switched(own_module.tune_module(model, pictures, Tuning(kinds, steps, seed)))
+    tuning = Tuning(kinds, steps, seed)
+    tuning.check(model)
+    with torch.inference_mode(False), torch.enable_grad():  # the caller may have turned them off
+        if recording is None:
+            return Switched(own_module.tune_module(model, pictures, tuning))
+        noise = extract(read_footage(model, Path(recording), SILENT), seed, SILENT)
+        clean = own_module.pictures_for(model, pictures)
+        return Switched(with_camera(model, RECORDED, noise, clean, tuning, SILENT))
 
 
 def load(module: nn.Module, folder: str | Path, *, device: str = "cpu") -> Switched:

@@ -9,7 +9,7 @@ from typing import NoReturn
 import typer
 from PIL import Image
 
-from cli import bench, evaluate, figures, predict, study, train, tune, window
+from cli import bench, evaluate, export, figures, predict, study, train, tune, window
 from cli.repeats import Command, Group
 from engine.common.errors import UserError
 
@@ -27,6 +27,7 @@ for command in (
     figures.figures,
     train.train,
     tune.tune,
+    export.export,
     study.study,
     bench.bench,
 ):

@@ -1,5 +1,6 @@
 """The `tune` command: makes a frozen network fit for noise."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -7,22 +8,41 @@ from typer import Option
 
 from cli import options
 from cli.output import Bar, print_json, print_table, print_text
+from engine.common.errors import UserError
 
 if TYPE_CHECKING:
+    from engine.rescue.job import Request
     from engine.scoring.evaluation import Result
+    from engine.training.frozen.tuning import Tuning
 
 
 def tune(
     out: options.Out,
     model: Annotated[
-        str, Option(metavar="NAME", help="A Hugging Face classifier: its name or its folder.")
-    ],
-    data: Annotated[Path, Option(metavar="FOLDER", help="Clean photos. They need no labels.")],
+        str | None,
+        Option(
+            metavar="NAME",
+            help="A Hugging Face classifier: its name or its folder. With --recording, any model."
+            "  [default with --recording: the digit model]",
+        ),
+    ] = None,
+    data: Annotated[
+        Path | None, Option(metavar="FOLDER", help="Clean photos. They need no labels.")
+    ] = None,
+    recording: Annotated[
+        Path | None,
+        Option(
+            metavar="PATH",
+            help="Learn a camera's noise from a video or frames of a still scene, or from a folder "
+            "with clean/ and noisy/ pairs.",
+        ),
+    ] = None,
+    name: Annotated[str, Option(metavar="K", help="What to call the recorded noise.")] = "recorded",
     noise: Annotated[
-        list[str] | None, Option(metavar="K,...", help="[default: every kind but background]")
+        options.Several, Option(metavar="K,...", help="[default: every kind but background]")
     ] = None,
     method: Annotated[
-        list[str] | None,
+        options.Several,
         Option(metavar="M,...", help="Of adaptive, zero+bias and mixed.  [default: the first two]"),
     ] = None,
     steps: Annotated[
@@ -36,33 +56,79 @@ def tune(
     device: options.TrainingDevice = None,
     as_json: options.Json = False,
 ) -> None:
-    """Make a front and bias tables for a frozen, pretrained network. An interrupted run resumes.
+    """Tune a frozen network for noise: for the built-in kinds, or for your own camera's.
 
     Example: biasswitch tune --model microsoft/resnet-50 --data photos tables
+
+    Example: biasswitch tune --model microsoft/resnet-18 --data photos --recording clip.mp4 my-cam
     """
     from engine.common.devices import best_device, check_device
+    from engine.training.frozen.tuning import METHODS, Tuning, check_methods
+
+    methods = options.items(method)
+    tuning = Tuning(
+        tuple(options.items(noise)) or Tuning.kinds, steps or Tuning.steps, seed, from_scratch
+    )
+    check_methods(methods)
+    check_device(device := device or best_device())
+    if recording:
+        from engine.rescue.job import Request
+
+        if methods or from_scratch:
+            raise UserError(
+                "--recording adds to the model's best method, so it takes no --method and no "
+                "--from-scratch."
+            )
+        _learn_recording(Request(model, recording, data, out, name, tuning, device), as_json)
+    elif model and data:
+        _tune_kinds(out, model, data, methods or METHODS[:2], tuning, device, as_json)
+    else:
+        raise UserError("tune needs --model and --data, or --recording. See --help.")
+
+
+def _learn_recording(request: "Request", as_json: bool) -> None:
+    from engine.rescue.job import rescue
+
+    with Bar() as progress:
+        _, verdict, page = rescue(request, progress)
+    if as_json:
+        record = {"path": str(request.out), "noise": request.name, "page": str(page)}
+        print_json([record | verdict.record()])
+    else:
+        print_text(f"{verdict.headline}\n")
+        print_table(*verdict.table())
+        print_text(
+            "\n".join(["", *verdict.notes, f"The verdict is also in {page}.", str(request.out)])
+        )
+
+
+def _tune_kinds(
+    out: Path,
+    model: str,
+    data: Path,
+    methods: Sequence[str],
+    tuning: "Tuning",
+    device: str,
+    as_json: bool,
+) -> None:
     from engine.common.files import require_writable_folder
     from engine.storage.pretrained import load_pretrained
     from engine.training.frozen.check import before_and_after
-    from engine.training.frozen.folders import folder_pictures, tune_into
-    from engine.training.frozen.tuning import METHODS, Tuning, check_methods
+    from engine.training.frozen.folders import tune_into
+    from engine.training.frozen.pictures import folder_pictures
 
-    kinds, methods = (options.items(",".join(each or ())) for each in (noise, method))
-    tuning = Tuning(tuple(kinds) or Tuning.kinds, steps or Tuning.steps, seed, from_scratch)
-    check_methods(methods)
-    check_device(device := device or best_device())
     with Bar() as progress:
         loaded = load_pretrained(model, device, progress)
         tuning.check(loaded)
         require_writable_folder(out)
         pictures = folder_pictures(loaded, data, progress)
-        tuned = tune_into(out, loaded, pictures, methods or METHODS[:2], tuning, progress)
-        results = before_and_after(tuned, pictures.aside, seed, progress)
+        tuned = tune_into(out, loaded, pictures, methods, tuning, progress)
+        results = before_and_after(tuned, pictures.aside, tuning.seed, progress)
     if as_json:
         print_json([{"path": str(out), "agreement": list(map(_record, results))}])
     else:
-        print_text(out)
         _print_results(results)
+        print_text(out)
 
 
 def _record(result: "Result") -> dict[str, object]:

@@ -95,12 +95,14 @@ class FrontedNetwork(Network):
         self, pixels: Tensor, biases: Mapping[str, Tensor] = {}, scale: Tensor | None = None
     ) -> Tensor:
         front, rest = self._divided(biases)
-        if front[MIX].any():
+        # A trace follows one path, which must then serve every picture.
+        tracing = torch.jit.is_tracing() or torch.compiler.is_exporting()
+        if tracing or front[MIX].any():
             pixels = self.front(pixels, front)
         strength = front[MIX][..., CALIBRATE]
-        layers = self.calibration.layers if strength.any() else []
+        layers = self.calibration.layers if tracing or strength.any() else []
         if layers:  # as rows, biases are added after the calibration, which would undo them
-            rest = {name: bias.expand(len(pixels), -1) for name, bias in rest.items()}
+            rest = {name: bias.expand(pixels.shape[0], -1) for name, bias in rest.items()}
         with self.classifier.watched(layers, self.calibration.watcher(strength)):
             logits: Tensor = self.classifier(pixels, rest)
         return logits

@@ -48,13 +48,14 @@ class SelfCalibration:
         """What calibrates the layers' outputs, at one strength or at one for each picture."""
 
         def calibrated(name: str, output: Tensor) -> Tensor:
-            usual_mean, usual_variance = self.tensors[name][:2].detach()
-            share = strength.clamp(0, 1).view(-1, 1) * self.tensors[name][2].sigmoid()
+            rows = self.tensors[name].to(output.device)
+            usual_mean, usual_variance = rows[:2].detach()
+            share = strength.clamp(0, 1).view(-1, 1) * rows[2].sigmoid()
             places = tuple(range(2, output.ndim))
             mean = output.mean(places).float()
             variance = (output.square().mean(places).float() - mean**2).clamp(min=0)
             gain = (
-                1 - share + share * (variance + _TINY) / (usual_variance + _TINY) + 1e-3
+                1 - share + share * ((variance + _TINY) / (usual_variance + _TINY) + 1e-3)
             ).rsqrt()
             shift = usual_mean - gain * (usual_mean + share * (mean - usual_mean))
             gain, shift = (

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property, partial
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -40,7 +41,7 @@ class WrappedNetwork(Network):
         self.mean, self.std, self.size = list(mean), list(std), size
         self._layers = _switchable_layers(self.module)
         self._mean, self._std = (
-            torch.tensor(values, dtype=torch.float32, device=device).view(1, -1, 1, 1)
+            nn.Buffer(torch.tensor(values, device=device).float().view(1, -1, 1, 1))
             for values in (mean, std)
         )
         # A call swaps the module's biases while it runs, and two threads may share one model.
@@ -49,6 +50,14 @@ class WrappedNetwork(Network):
         self._watchers: list[tuple[bool, Sequence[str], Watcher]] = []
         self._order: dict[str, None] = {}
         self.classes = self._try_out()
+
+    @override
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_lock"}
+
+    @override
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state | {"_lock": threading.RLock()})
 
     @override
     def forward(
@@ -63,7 +72,7 @@ class WrappedNetwork(Network):
         with self.watched(
             [name for name in self._order if name in biases.keys() - shared], add_row
         ):
-            return self.form.logits(self._output(pixels, shared), len(pixels))
+            return self.form.logits(self._output(pixels, shared), pixels.shape[0])
 
     @override
     def normalised(self, logits: Tensor) -> Tensor:
@@ -156,6 +165,8 @@ class WrappedNetwork(Network):
         inputs = ((pixels - self._mean) / self._std).clone(memory_format=self._layout)
         swapped = {f"{layer}.bias": bias for layer, bias in biases.items()}
         with self._lock:
+            if not swapped:  # a call that swaps cannot be traced
+                return self.module(inputs)
             return torch.func.functional_call(self.module, swapped, (inputs,), tie_weights=False)
 
     @torch.inference_mode(False)

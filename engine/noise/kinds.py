@@ -6,7 +6,7 @@ does not depend on how a stream is cut into batches.
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.random import Generator
@@ -28,7 +28,7 @@ class NoiseKind:
     # Repaints the image from its clean foreground, so even level 0 changes it.
     needs_foreground: bool = False
     # What it is made from, if anything, such as a recording. It is stored with its model.
-    data: Floats | None = None
+    data: Mapping[str, Floats] = field(default_factory=dict)
     # Made for photos: `train` leaves it out, and prepares a model for every other built-in kind.
     for_photos: bool = False
 

@@ -23,10 +23,14 @@ from engine.switching.model import Model
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 
 
+class NotTuned(UserError):
+    """The name is that of a classifier for which nothing has been tuned."""
+
+
 def load_model(name: str | None = None, device: str = "cpu", progress: Progress = SILENT) -> Model:
     """The model of that name or folder. None is the shipped digit model."""
     check_device(device)
-    folder = _folder_of(name)
+    folder = folder_of(name)
     manifest = read_as(part_path(folder, MANIFEST), _checked_manifest)
     if manifest["preparation"] == "module":
         raise UserError(f"{name} holds tables for a Python module. Open it with biasswitch.load.")
@@ -45,7 +49,7 @@ def load_model(name: str | None = None, device: str = "cpu", progress: Progress 
 
 def model_fingerprint(name: str | None) -> str:
     """Identifies the model that `load_model` opens by that name, from the bytes of its parts."""
-    folder, digest = _folder_of(name), hashlib.sha256()
+    folder, digest = folder_of(name), hashlib.sha256()
     parts = (path.relative_to(folder) for path in folder.rglob(f"[!.]*{SUFFIX}"))
     # The shipped folder also holds other models, and in a checkout the ablation's networks.
     for part in sorted(each.as_posix() for each in parts):
@@ -55,7 +59,8 @@ def model_fingerprint(name: str | None) -> str:
     return digest.hexdigest()[:16]
 
 
-def _folder_of(name: str | None) -> Path:
+def folder_of(name: str | None) -> Path:
+    """Where the model of that name has its parts. A bare classifier raises NotTuned."""
     if name is None:
         return WEIGHTS
     given, shipped = Path(name), SHIPPED_TABLES / name.replace("/", "--")
@@ -65,7 +70,7 @@ def _folder_of(name: str | None) -> Path:
     if _HUB_NAME.fullmatch(name) and shipped.is_dir():
         return shipped
     if is_hub_name or (given / "config.json").is_file():
-        raise UserError(
+        raise NotTuned(
             f"There are no bias tables for '{name}'. Make them with "
             f"`biasswitch tune --model {name} --data PHOTOS OUT`, then use --model OUT."
         )

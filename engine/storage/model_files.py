@@ -11,6 +11,7 @@ from engine.common.paths import WEIGHTS
 from engine.networks.autoencoder import Autoencoder
 from engine.networks.network import Network
 from engine.noise.kinds import KINDS, Kinds
+from engine.storage.foreign_files import refuse_foreign_files
 from engine.storage.part_coding import (
     BLANK_DIGIT,
     Built,
@@ -79,6 +80,7 @@ def claim_folder(folder: Path, manifest: dict[str, Any], notes: dict[str, Any] =
     """Starts a model in `folder`, or accepts the one there if its `manifest` is the same.
     `notes` are stored with a new manifest, and are not compared."""
     require_writable_folder(folder)
+    refuse_foreign_files(folder)
     path = part_path(folder, MANIFEST)
     if not path.exists():
         write_part(path, Part({}, manifest | notes))

@@ -19,7 +19,7 @@ from engine.networks.network import Network
 from engine.networks.noise_reader import NoiseReader
 from engine.networks.perceptron import Perceptron
 from engine.noise.kinds import KINDS, UNKNOWN, Kinds, NoiseKind
-from engine.noise.recorded import recorded_kind
+from engine.noise.recorded import Recording, recorded_kind
 from engine.sources.mnist import SIDE
 from engine.storage.parts import Part, fingerprint
 from engine.switching.model import ANY_KIND, Plan
@@ -209,10 +209,11 @@ def decode_set(part: Part, device: str) -> Network:
 
 def encode_kind(kind: NoiseKind) -> Part:
     """A model's own noise kind, with its recording."""
-    return Part({"residuals": torch.tensor(kind.data).half()}, {"name": kind.name, "top": kind.top})
+    tensors = {name: torch.tensor(values).half() for name, values in kind.data.items()}
+    return Part(tensors, {"name": kind.name, "top": kind.top})
 
 
 def decode_kind(part: Part) -> NoiseKind:
     """A stored noise kind."""
-    residuals = part.tensors["residuals"].numpy()
-    return recorded_kind(str(part.record["name"]), residuals, float(part.record["top"]))
+    recording = Recording._make(part.tensors[name].numpy() for name in Recording._fields)
+    return recorded_kind(str(part.record["name"]), recording, float(part.record["top"]))

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 from torch import Tensor
 
@@ -17,7 +16,7 @@ from engine.networks.network import Network
 from engine.networks.norm_adaptation import NormAdaptation
 from engine.networks.wrapped import WrappedNetwork
 from engine.noise.kinds import KINDS
-from engine.storage.model_files import own_kinds, read_as
+from engine.storage.model_files import claim_folder, own_kinds, read_as
 from engine.storage.part_coding import (
     decode_estimator,
     decode_photo_estimator,
@@ -32,6 +31,7 @@ from engine.switching.tables import SetTables
 
 SHIPPED_TABLES = WEIGHTS / "pretrained"
 PHOTO_MODEL = "microsoft/resnet-18"
+_SHIPPED_PHOTO_MODEL = SHIPPED_TABLES / PHOTO_MODEL.replace("/", "--")
 # Each file is whole by itself, so a run that stops between two leaves a model that works.
 PART_NAMES = {
     "adaptive": "fronts/adaptive",
@@ -77,45 +77,52 @@ def with_rivals(model: Model) -> Model:
     )
 
 
-def write_tuned_part(folder: Path, model: Model, part: str, record: Mapping[str, object]) -> None:
-    """Writes one of PART_NAMES, with `record` added to its own."""
+def claim_for_pretrained(folder: Path, model: Model) -> None:
+    """Starts a folder for a Hugging Face classifier, or accepts one that is for the same."""
+    manifest = {"preparation": "pretrained", "weights": fingerprint(model.sets["zero"].tensors)}
+    described = {
+        "network": model.name,
+        "revision": model.revision,
+        "architecture": WrappedNetwork.architecture,
+    }
+    claim_folder(folder, manifest, described)
+
+
+def encode_tuned(model: Model, part: str) -> Part:
+    """One of PART_NAMES."""
     if part == "estimator":
         assert model.estimator
-        encoded = encode_estimator(model.estimator)
-    elif part == "zero+bias":
-        encoded = encode_tables("zero", model.sets["zero"], model.tables["zero"])
-    else:
-        encoded = _encode_front(model, part)
-    write_part(
-        part_path(folder, PART_NAMES[part]), Part(encoded.tensors, {**encoded.record, **record})
-    )
+        return encode_estimator(model.estimator)
+    if part == "zero+bias":
+        return encode_tables("zero", model.sets["zero"], model.tables["zero"])
+    return _encode_front(model, part)
 
 
-class ShippedStart(NamedTuple):
-    """What any classifier's tuning can start from: all that ships and is not the classifier's."""
-
-    front: dict[str, Tensor]
-    # By kind and then layer, what each row adds to the front's biases.
-    rows: dict[str, dict[str, Floats]]
-    estimator: PhotoEstimator
+def write_tuned_part(folder: Path, model: Model, part: str, record: Mapping[str, object]) -> None:
+    """Writes one of PART_NAMES, with `record` added to its own."""
+    tensors, own = encode_tuned(model, part)
+    write_part(part_path(folder, PART_NAMES[part]), Part(tensors, {**own, **record}))
 
 
-def shipped_start() -> ShippedStart | None:
-    """Reads the shipped photo model's front and estimator. It needs no download."""
-    folder = SHIPPED_TABLES / PHOTO_MODEL.replace("/", "--")
-    if not (folder / "fronts").is_dir():
-        return None
+def shipped_front() -> tuple[dict[str, Tensor], dict[str, dict[str, Floats]]]:
+    """The shipped front's weights and, by kind and then layer, what each row adds to its biases.
+    They suit any classifier, and need no download."""
     front: dict[str, Tensor] = {}
     rows: dict[str, dict[str, Floats]] = {}
-    for name, tensor in read_part(part_path(folder, PART_NAMES["adaptive"])).tensors.items():
+    part = read_part(part_path(_SHIPPED_PHOTO_MODEL, PART_NAMES["adaptive"]))
+    assert part.record["offsets"]
+    for name, tensor in part.tensors.items():
         kind, *_, layer = name.split("/")
         if name.startswith(_NETWORK + FRONT):
             front[layer.removeprefix(FRONT)] = tensor
         elif layer.startswith(FRONT):
             rows.setdefault(kind, {})[layer] = tensor.numpy()
-    return ShippedStart(
-        front, rows, read_as(part_path(folder, "estimator"), decode_photo_estimator)
-    )
+    return front, rows
+
+
+def shipped_estimator() -> PhotoEstimator:
+    """The shipped photo model's estimator."""
+    return read_as(part_path(_SHIPPED_PHOTO_MODEL, "estimator"), decode_photo_estimator)
 
 
 def _encode_front(model: Model, name: str) -> Part:

@@ -43,7 +43,7 @@ def train_photo_estimator(
 
     progress.begin("Training the estimator", steps)
     batches = _reused(lessons.batches(_BATCH, _CLEAN_SHARE, heavy=False), seed)
-    for _ in descend(network.parameters(), loss, batches, steps, 1e-3 if start else 5e-3, 0.02):
+    for _ in descend(network.parameters(), loss, batches, steps, 2e-3 if start else 5e-3, 0.02):
         progress.advance()
     finished = NoiseReader.of(rounded(network.state_dict()))
     return PhotoEstimator(finished, kinds, tuple(lessons.tops.values()))
@@ -55,8 +55,11 @@ def _starting_network(
     tensors = NoiseReader.random(len(kinds), seed).state_dict()
     for name, known in (start.network.state_dict() if start else {}).items():
         if start and name.startswith(("scores", "shares")):
-            for kind in set(kinds) & set(start.kinds):
-                tensors[name][kinds.index(kind)] = known[start.kinds.index(kind)]
+            for row, kind in enumerate(kinds):
+                if like := next(
+                    (each for each in (kind, "low-light") if each in start.kinds), None
+                ):
+                    tensors[name][row] = known[start.kinds.index(like)]
         else:
             tensors[name] = known
     return NoiseReader.of(tensors)

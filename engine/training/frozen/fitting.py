@@ -19,6 +19,7 @@ from engine.networks.wrapped import WrappedNetwork
 from engine.training.descent import descend_at_rates
 from engine.training.frozen.lessons import Lesson, Lessons, cropped
 from engine.training.frozen.rows import Rows
+from engine.training.frozen.start import Start
 
 BATCH = 12
 # Crops are quicker, but their deep maps are mostly border. So training ends on larger ones.
@@ -86,6 +87,20 @@ class Fitting:
         if front:
             self.rows.given[FRONT + MIX][:, int(switching) :, RESTORE] = 1
             self.rows.given[FRONT + MIX][-1, 1:, CALIBRATE] = float(switching)
+
+    def go_on_from(self, start: Start) -> None:
+        """Takes over a start's rows. A kind that it lacks begins like its camera grain."""
+        rows, focus = self.rows, self._lessons.focus
+        for index, kind in enumerate(rows.tops):
+            for layer, offsets in (start.rows.get(kind) or start.rows.get("low-light", {})).items():
+                rows.given[layer][index] = torch.from_numpy(offsets)
+        if start.calibration:
+            assert isinstance(self.network, FrontedNetwork)
+            self.network.calibration, self._shares = start.calibration, []
+            # Rows that are tuned already would only be shaken by the few pictures that they get.
+            rows.learning = np.array(
+                [kind == focus or kind not in start.rows for kind in rows.tops]
+            )
 
     def on_pixels(self, steps: int) -> Iterator[int]:
         """Teaches a new front alone to give back the clean pixels, which is cheap."""

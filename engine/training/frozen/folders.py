@@ -1,41 +1,23 @@
 """Runs `tune` into a folder, part by part, and resumes where a run stopped."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from engine.common.arrays import Picture
 from engine.common.errors import UserError
 from engine.common.progress import Progress
-from engine.networks.wrapped import WrappedNetwork
-from engine.sources.folders import list_files
-from engine.sources.reading import read_ahead
-from engine.storage.model_files import claim_folder, read_as
-from engine.storage.parts import fingerprint, part_path, read_part
-from engine.storage.tuned_folders import PART_NAMES, with_tuning, write_tuned_part
+from engine.storage.model_files import own_kinds, read_as
+from engine.storage.parts import part_path, read_part
+from engine.storage.tuned_folders import (
+    PART_NAMES,
+    claim_for_pretrained,
+    with_tuning,
+    write_tuned_part,
+)
 from engine.switching.model import Model
-from engine.training.frozen.pictures import MAX_PICTURES, Pictures, divided
-from engine.training.frozen.tuning import ESTIMATOR, METHODS, Tuning, classifier_of, with_part
-
-
-def folder_pictures(model: Model, folder: Path, progress: Progress) -> Pictures:
-    """A folder's pictures, or an even sample of them if there are too many."""
-    if not folder.is_dir():
-        raise UserError(f"There is no folder {folder}.")
-    paths = list_files(folder)
-    paths = paths[:: -(-len(paths) // MAX_PICTURES)]
-    progress.begin("Reading pictures", len(paths))
-
-    def pictures() -> Iterator[Picture]:
-        for result in read_ahead(paths, lambda picture: picture):
-            progress.advance()
-            if isinstance(result, UserError):
-                progress.warn(str(result))
-            else:
-                yield result
-
-    return divided(model, pictures(), len(paths))
+from engine.training.frozen.pictures import Pictures
+from engine.training.frozen.tuning import ESTIMATOR, METHODS, Tuning, with_part
 
 
 def tune_into(
@@ -50,13 +32,8 @@ def tune_into(
 
     The folder's earlier kinds and methods are tuned along with those asked for, so it loses none.
     """
-    manifest = {"preparation": "pretrained", "weights": fingerprint(classifier_of(model).tensors)}
-    described = {
-        "network": model.name,
-        "revision": model.revision,
-        "architecture": WrappedNetwork.architecture,
-    }
-    claim_folder(folder, manifest, described)
+    claim_for_pretrained(folder, model)
+    model = replace(model, own_kinds=own_kinds(folder))
     paths = {part: part_path(folder, name) for part, name in PART_NAMES.items()}
     stored = {part: read_part(path).record for part, path in paths.items() if path.exists()}
     if any(

@@ -18,6 +18,9 @@ _WEIGHTS = {"gaussian": 2.5, "low-light": 1.5, "salt-pepper": 1.3, "poisson": 0.
 # One batch in this many is all of unknown noise. Self-calibration would slow the others down.
 _UNKNOWN_EVERY = 5
 _MIXTURES = 0.2
+# A focus's share of the pictures, for the estimator and for the tables. The rest keep what the
+# other kinds have learned.
+_FOCUS_SHARES = 0.35, 0.7
 
 
 class Lesson(NamedTuple):
@@ -39,11 +42,13 @@ class Lessons:
         tops: Mapping[str, float],
         kinds: Kinds,
         rng: Generator,
+        focus: str | None = None,
     ) -> None:
         """`size` is the network's height and width. `tops` has the highest level of each kind to
-        draw, with UNKNOWN last."""
+        draw, with UNKNOWN last. `focus` is a recorded kind, which gets most of the pictures."""
         self._pictures, self._size, self._kinds, self._rng = pictures, size, kinds, rng
         self.tops, self._named = tops, [kind for kind in tops if kind != UNKNOWN]
+        self.focus = focus
         weights = np.array([_WEIGHTS.get(kind, 1) for kind in self._named])
         self._chances = weights / weights.sum()
 
@@ -51,16 +56,21 @@ class Lessons:
         """Batches of `count`, of which the share `clean` has no noise. With `heavy`, high levels
         are the most common, and unknown noise comes in batches of its own."""
         rng, unknown = self._rng, len(self._named)
+        every = _UNKNOWN_EVERY * (2 if self.focus and heavy else 1)
         for turn in itertools.count():
             kind = rng.choice(unknown, count, p=self._chances if heavy else None)
-            apart = turn % _UNKNOWN_EVERY == 1 if heavy else rng.random(count) < 1 / _UNKNOWN_EVERY
+            apart = turn % every == 1 if heavy else rng.random(count) < 1 / every
             kind = np.where(apart, unknown, kind)
             share = np.minimum(
                 1.1 * rng.uniform(0.01 if heavy else 0.08, 1, count) ** (0.55 if heavy else 1), 1
             )
-            share = np.where(kind == unknown, 0.3 + 0.7 * share, share) * (
-                rng.random(count) >= clean
-            )
+            share = np.where(kind == unknown, 0.3 + 0.7 * share, share)
+            if self.focus:
+                focused = (kind != unknown) & (rng.random(count) < _FOCUS_SHARES[heavy])
+                kind = np.where(focused, self._named.index(self.focus), kind)
+                as_recorded = (rng.uniform(0.8, 1.2, count) / self.tops[self.focus]).clip(0, 1)
+                share = np.where(focused & (rng.random(count) < 0.5), as_recorded, share)
+            share *= rng.random(count) >= clean
             views = [self.view() for _ in range(count)]
             noisy = [self._noisy(*each) for each in zip(views, kind, share.tolist())]
             yield Lesson(np.stack(views), np.stack(noisy), kind, share.astype(np.float32))
@@ -88,6 +98,8 @@ class Lessons:
     def _noisy(self, view: Picture, index: int, share: float) -> Picture:
         rng, kind = self._rng, list(self.tops)[index]
         stack = [Noise(kind, share * self.tops[kind])] * (share > 0)
+        if kind != UNKNOWN and self._kinds[kind].data and rng.random() < 0.7:
+            return arrived(view, stack, self._kinds, rng, direct=1)  # it was recorded as it arrives
         if stack and kind == UNKNOWN and len(self._named) > 1 and rng.random() < _MIXTURES:
             # Two kinds of like strength fit neither's row.
             pair = rng.choice(self._named, 2, replace=False).tolist()

@@ -1,6 +1,7 @@
 """Makes a model of a user's own torch module, for the Python API."""
 
 from collections.abc import Sequence
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
@@ -14,12 +15,13 @@ from engine.common.errors import UserError
 from engine.common.progress import SILENT
 from engine.networks.wrapped import WrappedNetwork
 from engine.preparation.frames import Resize
+from engine.sources.folders import NO_LABEL
 from engine.storage.model_files import MANIFEST, claim_folder, read_as
-from engine.storage.parts import Part, fingerprint, part_path
+from engine.storage.part_coding import encode_kind
+from engine.storage.parts import Part, fingerprint, part_path, write_part
 from engine.storage.tuned_folders import PART_NAMES, with_rivals, with_tuning, write_tuned_part
 from engine.switching.model import Model
-from engine.training.frozen.folders import folder_pictures
-from engine.training.frozen.pictures import MAX_PICTURES, divided
+from engine.training.frozen.pictures import MAX_PICTURES, Pictures, divided, folder_pictures
 from engine.training.frozen.tuning import ESTIMATOR, METHODS, Tuning, classifier_of, with_part
 
 MIN_SIZE, MAX_SIZE = 8, 2048
@@ -108,18 +110,20 @@ def _numbers(name: str, given: Any) -> list[float]:
     return list(values.ravel().tolist())
 
 
+def pictures_for(model: Model, source: Any) -> Pictures:
+    """The pictures to tune on, from a folder or from a sequence."""
+    if isinstance(source, str | Path):
+        return folder_pictures(model, Path(source), SILENT)
+    given = as_pictures(source)
+    given = given[:: max(1, -(-len(given) // MAX_PICTURES))]
+    return divided(model, zip(given, repeat(NO_LABEL)), len(given))
+
+
 def tune_module(model: Model, source: Any, tuning: Tuning) -> Model:
     """The model with `adaptive` and `zero+bias`, tuned on a folder or on some pictures."""
-    tuning.check(model)
-    if isinstance(source, str | Path):
-        pictures = folder_pictures(model, Path(source), SILENT)
-    else:
-        given = as_pictures(source)
-        given = given[:: max(1, -(-len(given) // MAX_PICTURES))]
-        pictures = divided(model, given, len(given))
-    with torch.inference_mode(False), torch.enable_grad():  # the caller may have turned them off
-        for part in (*METHODS[:2], ESTIMATOR):
-            model = with_part(model, part, pictures, tuning, SILENT)
+    pictures = pictures_for(model, source)
+    for part in (*METHODS[:2], ESTIMATOR):
+        model = with_part(model, part, pictures, tuning, SILENT)
     return with_rivals(model)
 
 
@@ -136,6 +140,8 @@ def save_tuned(model: Model, folder: Path) -> None:
         "labels": model.labels,
     }
     claim_folder(folder, manifest, {"architecture": network.architecture})
+    for kind in model.own_kinds.values():
+        write_part(part_path(folder, f"kinds/{kind.name}"), encode_kind(kind))
     for part, name in PART_NAMES.items():
         if part in (*model.method_names, ESTIMATOR):
             write_tuned_part(folder, model, part, {})

@@ -13,6 +13,11 @@ from engine.switching.tables import BiasTable, SetTables, TableKey
 SHARES = np.array([0, 0.15, 0.4, 0.7, 1])
 
 
+def row_blend(share: Floats) -> Floats:
+    """For each level, as a share of the range, how much of each row it takes."""
+    return np.transpose([np.interp(share, SHARES, corner) for corner in np.eye(len(SHARES))])
+
+
 class Rows:
     """What is added to each layer's biases, as a function of the noise's kind and level.
 
@@ -28,6 +33,8 @@ class Rows:
         self.tops, self._units, self.switching = tops, units, switching
         parts = len(tops) * len(SHARES) + 1 if switching else 1
         self.learned = {name: unit.new_zeros(parts, len(unit)) for name, unit in units.items()}
+        # For each kind, whether its rows may change.
+        self.learning = np.ones(len(tops), bool)
         # By layer, offsets that are not learned, as (kind, row, bias).
         self.given = {
             name: unit.new_zeros(len(tops), len(SHARES), len(unit)) for name, unit in units.items()
@@ -36,13 +43,12 @@ class Rows:
     def offsets(self, kind: Ints, share: Floats) -> dict[str, Tensor]:
         """By layer, a row of offsets for each picture."""
         blend = np.zeros((len(kind), len(self.tops), len(SHARES)), np.float32)
-        between = [np.interp(share, SHARES, corner) for corner in np.eye(len(SHARES))]
-        blend[np.arange(len(kind)), kind] = np.transpose(between)
+        blend[np.arange(len(kind)), kind] = row_blend(share)
         parts = blend.copy()
-        parts[np.arange(len(kind)), kind, 0] = (
-            share  # row 0 learns nothing, so its place is the kind's
-        )
+        # Row 0 learns nothing, so its place is the kind's.
+        parts[np.arange(len(kind)), kind, 0] = share
         parts = np.column_stack([parts.reshape(len(kind), -1), share]).astype(np.float32)
+        parts *= self.learning[kind, None]
         device = next(iter(self.learned.values())).device
         weights = torch.from_numpy(parts if self.switching else np.full_like(parts[:, :1], 2)).to(
             device

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-import torch
 
 from engine.common.errors import UserError
 from engine.common.progress import Progress
@@ -13,13 +12,12 @@ from engine.networks.fronted import FRONT, FrontedNetwork
 from engine.networks.wrapped import WrappedNetwork
 from engine.noise.injector import Noise, seeded
 from engine.noise.kinds import UNKNOWN
-from engine.storage.tuned_folders import ShippedStart, shipped_start
 from engine.switching.model import Model
 from engine.training.frozen.estimators import train_photo_estimator
 from engine.training.frozen.fitting import Fitting
 from engine.training.frozen.lessons import Lessons
 from engine.training.frozen.pictures import Pictures
-from engine.training.frozen.rows import Rows
+from engine.training.frozen.start import start_for
 
 # The usual kinds. Those that ImageNet-C has end at its worst level; None is the kind's own end.
 PHOTO_TOPS = {
@@ -37,6 +35,8 @@ PHOTO_TOPS = {
 }
 METHODS = ("adaptive", "zero+bias", "mixed")
 ESTIMATOR = "estimator"
+# Adding a recorded kind takes the steps of this many kinds.
+_FOCUS_KINDS = 4
 
 
 @dataclass(frozen=True)
@@ -74,19 +74,24 @@ def check_methods(names: Sequence[str]) -> None:
 
 
 def with_part(
-    model: Model, part: str, pictures: Pictures, tuning: Tuning, progress: Progress
+    model: Model,
+    part: str,
+    pictures: Pictures,
+    tuning: Tuning,
+    progress: Progress,
+    focus: str | None = None,
 ) -> Model:
-    """The model with one of METHODS, or ESTIMATOR, newly tuned."""
+    """The model with one of METHODS, or ESTIMATOR, newly tuned. With a `focus`, the run is a short
+    one that adds this recorded kind."""
     classifier = classifier_of(model)
-    tops = {kind: PHOTO_TOPS.get(kind) or model.kinds[kind].top for kind in tuning.kinds} | {
-        UNKNOWN: 1.0
-    }
-    lessons = Lessons(
-        pictures.tuning, classifier.size, tops, model.kinds, seeded(tuning.seed, "lessons")
-    )
-    start, steps = None if tuning.from_scratch else shipped_start(), tuning.steps * len(tops)
+    tops = {kind: PHOTO_TOPS.get(kind) or model.kinds[kind].top for kind in tuning.kinds}
+    tops[UNKNOWN] = 1.0
+    rng = seeded(tuning.seed, "lessons")
+    lessons = Lessons(pictures.tuning, classifier.size, tops, model.kinds, rng, focus)
+    start = None if tuning.from_scratch else start_for(model)
+    steps = tuning.steps * (_FOCUS_KINDS if focus else len(tops))
     if part == ESTIMATOR:
-        steps = max(steps // 2, 3 * tuning.steps) if start else steps * 5 // 4
+        steps = max(steps // 3, 3 * tuning.steps) if start else steps * 5 // 4
         estimator = train_photo_estimator(
             lessons, start and start.estimator, steps, tuning.seed, progress
         )
@@ -99,10 +104,11 @@ def with_part(
         steps = max(1, steps * 3 // 4)  # biases alone have less to learn
     fitting = Fitting(classifier, front, lessons, switching, seeded(tuning.seed, "fitting"))
     if front and start and switching:
-        _start_rows(fitting.rows, start)
+        fitting.go_on_from(start)
     if front and not start:
         _follow(fitting.on_pixels(steps), f"Training the front of {part}", steps, progress)
-    _follow(fitting.on_features(steps, 4e-4 if start else 1e-3), f"Tuning {part}", steps, progress)
+    rate = 4e-4 if start and not focus else 1e-3
+    _follow(fitting.on_features(steps, rate), f"Tuning {part}", steps, progress)
     if not all(rows.isfinite().all() for rows in fitting.rows.learned.values()):
         raise UserError("The tuning gave numbers that are not finite. Check the mean and std.")
 
@@ -119,13 +125,6 @@ def with_part(
     network = FrontedNetwork.of(tensors, classifier)
     tables = {part: fitting.rows.tables(network.biases)} if switching else {}
     return replace(model, sets={**model.sets, part: network}, tables=model.tables | tables)
-
-
-def _start_rows(rows: Rows, start: ShippedStart) -> None:
-    """Gives the front's rows the shipped ones' values, where the kind is the same."""
-    for index, kind in enumerate(rows.tops):
-        for layer, offsets in start.rows.get(kind, {}).items():
-            rows.given[layer][index] = torch.from_numpy(offsets)
 
 
 def _follow(steps: Iterator[int], task: str, total: int, progress: Progress) -> None:

@@ -1,0 +1,180 @@
+"""Writes a method as one ONNX file, once the file has given the same answers as the pipeline."""
+
+import io
+import json
+import warnings
+from collections.abc import Callable
+from importlib.metadata import version
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import onnx
+import onnxruntime
+import torch
+from torch import Tensor, nn
+from typing_extensions import override
+
+from engine.common.arrays import Images
+from engine.common.errors import UserError
+from engine.common.files import require_writable_folder, write_atomically
+from engine.common.paths import ASSETS
+from engine.common.progress import SILENT, Progress
+from engine.export.standalone import Standalone, as_pixels
+from engine.measuring.photo_estimator import PhotoEstimator
+from engine.noise.injector import Injector, Noise
+from engine.pipeline import Pipeline
+from engine.sources.folders import list_files
+from engine.sources.pictures import read_picture
+from engine.switching.methods import Method
+from engine.switching.model import Model
+
+OPSET = 18
+# An ONNX file cannot pass 2 GB.
+MAX_WEIGHTS = 450_000_000
+_AGREEMENT = 0.999
+# Where two classes are this close, rounding may pick either.
+_TIE = 2e-3
+
+
+class Exported(NamedTuple):
+    """A written file, and how it compared with the pipeline."""
+
+    path: Path
+    size: int
+    checked: int
+    same: int
+    largest_difference: float
+
+    def __str__(self) -> str:
+        return (
+            f"The file has {self.size / 1e6:.1f} MB. In ONNX Runtime it gave this program's answer "
+            f"on {self.same:,} of {self.checked:,} clean and noisy images."
+        )
+
+
+def export_onnx(model: Model, method: Method, path: Path, progress: Progress = SILENT) -> Exported:
+    """Writes the file. If it fails its check, nothing is written."""
+    if path.is_dir():
+        raise UserError(f"{path} is a folder. Name a file, such as {path / 'model.onnx'}.")
+    if path.suffix.lower() != ".onnx":
+        raise UserError(f"The file's name must end in .onnx; this is {path.name}.")
+    if sum(each.numel() for each in model.sets[model.set_names[0]].parameters()) > MAX_WEIGHTS:
+        raise UserError(f"An ONNX file holds at most {MAX_WEIGHTS:,} weights.")
+    module = Standalone(model, method)
+    require_writable_folder(path.parent)
+    batches = _trial_images(model)
+    progress.begin("Exporting", 1)
+    content = _serialised(model, method, module, _as_input(batches[0][:3]))
+    session = onnxruntime.InferenceSession(content, providers=["CPUExecutionProvider"])
+    progress.begin("Checking the file", len(batches))
+    theirs, ours = [], []
+    for images in batches:
+        theirs.append(session.run(None, {"images": _as_input(images).numpy()})[0])
+        ours.append(Pipeline(model, stills=True).answer([method], images).answers[0].probabilities)
+        progress.advance()
+    found, wanted = np.concatenate(theirs), np.concatenate(ours)
+    same = wanted[np.arange(len(wanted)), found.argmax(1)] >= wanted.max(1) - _TIE
+    differences = np.abs(found - wanted).max(1)
+    if same.mean() < _AGREEMENT or not np.median(differences) < _TIE:
+        raise UserError(
+            f"The exported network answers {(~same).sum()} of {len(same)} images differently, so "
+            f"{path.name} was not written. It may use a step that ONNX computes in another way."
+        )
+    write_atomically(path, content)
+    return Exported(path, len(content), len(same), int(same.sum()), float(differences.max()))
+
+
+def _trial_images(model: Model) -> list[Images]:
+    """A batch of clean inputs, and one in each kind of noise, with a clean one among them."""
+    if model.samples:
+        clean = model.samples("validation").images[:400]
+    else:
+        photos = map(read_picture, list_files(ASSETS / "photos")[:5])
+        clean = np.concatenate([model.preparation("auto")(each).inputs for each in photos])
+    inject, batches = Injector(0, model.kinds), [clean]
+    for kind, top in model.ranges.items():
+        parts = zip(np.array_split(clean, 5), (0, 0.25, 0.5, 0.75, 1), strict=True)
+        batches.append(
+            np.concatenate([inject(part, [Noise(kind, top * share)]) for part, share in parts])
+        )
+    return [*batches, 255 - batches[-1]]
+
+
+def _as_input(images: Images) -> Tensor:
+    return torch.tensor(images.reshape(*images.shape[:3], -1))
+
+
+def _serialised(model: Model, method: Method, module: Standalone, sample: Tensor) -> bytes:
+    file, names = io.BytesIO(), ["images", "probabilities", "level"]
+    # Torch's newer exporter cannot follow the hooks that switch a foreign module's biases.
+    with warnings.catch_warnings(action="ignore"), torch.inference_mode(False), torch.no_grad():
+        try:
+            torch.onnx.export(
+                _with_shortcut(model, method, module, sample),
+                (sample,),
+                file,  # type: ignore[arg-type]
+                input_names=names[:1],
+                output_names=names[1:],
+                dynamic_axes={name: {0: "count"} for name in names},
+                opset_version=OPSET,
+                # Folding would store the classifier twice. ONNX Runtime folds when it loads.
+                do_constant_folding=False,
+                dynamo=False,
+            )
+        except RuntimeError as error:
+            cause = str(error).strip().splitlines()[0][:200]
+            raise UserError(f"The network cannot be written as ONNX: {cause}") from error
+    graph = onnx.load_from_string(file.getvalue())
+    facts = {"labels": json.dumps(model.labels), "method": method.name}
+    onnx.helper.set_model_props(graph, facts | {"biasswitch": version("biasswitch")})
+    content: bytes = graph.SerializeToString()
+    return content
+
+
+def _with_shortcut(model: Model, method: Method, module: Standalone, sample: Tensor) -> nn.Module:
+    """The module, but where clean pictures get the untouched classifier, they run only that."""
+    if not isinstance(model.estimator, PhotoEstimator) or method.sets == "mixed":
+        return module
+    network = getattr(module.networks[0], "classifier", module.networks[0])
+    reading = module.meter(sample)
+
+    def traced(owner: nn.Module, call: Callable[..., object], *inputs: Tensor) -> nn.Module:
+        script: nn.Module = torch.jit.trace(_Call(owner, call), inputs, check_trace=False)
+        return script
+
+    shortcut: nn.Module = torch.jit.script(
+        _Shortcut(
+            traced(module.meter, lambda images: tuple(module.meter(images)), sample),
+            traced(network, lambda images: network.normalised(network(as_pixels(images))), sample),
+            traced(module, module.switched, sample, *reading[1:]),
+        )
+    )
+    return shortcut
+
+
+class _Call(nn.Module):
+    """A function as a module, with the module whose weights it uses."""
+
+    def __init__(self, owner: nn.Module, call: Callable[..., object]) -> None:
+        super().__init__()
+        self.owner, self._call = owner, call
+
+    @override
+    def forward(self, *inputs: Tensor) -> object:
+        return self._call(*inputs)
+
+
+class _Shortcut(nn.Module):
+    def __init__(self, meter: nn.Module, untouched: nn.Module, switched: nn.Module) -> None:
+        super().__init__()
+        self.meter, self.untouched, self.switched = meter, untouched, switched
+
+    @override
+    def forward(self, images: Tensor) -> tuple[Tensor, Tensor]:
+        level, kind, setting_level, scale, shift = self.meter(images)
+        if bool(level.max() > 0):
+            probabilities = self.switched(images, kind, setting_level, scale, shift)
+        else:
+            probabilities = self.untouched(images)
+        return probabilities, level
