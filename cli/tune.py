@@ -90,7 +90,7 @@ def _learn_recording(request: "Request", as_json: bool) -> None:
     from engine.rescue.job import rescue
 
     with Bar() as progress:
-        _, verdict, page = rescue(request, progress)
+        *_, verdict, page = rescue(request, progress)
     if as_json:
         record = {"path": str(request.out), "noise": request.name, "page": str(page)}
         print_json([record | verdict.record()])

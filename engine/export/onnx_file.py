@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import onnx
@@ -136,7 +136,7 @@ def _with_shortcut(model: Model, method: Method, module: Standalone, sample: Ten
     """The module, but where clean pictures get the untouched classifier, they run only that."""
     if not isinstance(model.estimator, PhotoEstimator) or method.sets == "mixed":
         return module
-    network = getattr(module.networks[0], "classifier", module.networks[0])
+    network: Any = getattr(module.networks[0], "classifier", module.networks[0])
     reading = module.meter(sample)
 
     def traced(owner: nn.Module, call: Callable[..., object], *inputs: Tensor) -> nn.Module:

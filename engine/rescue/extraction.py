@@ -44,7 +44,8 @@ def extract(footage: Footage, seed: int, progress: Progress) -> Extracted:
     if min(frames.shape[1:3]) < _MIN_SIDE:
         raise UserError(f"A recording's frames must be {_MIN_SIDE} pixels or more each way.")
     split, channels = count - max(1, count // 5), frames.shape[3]
-    colours, blur = np.zeros((2 * channels + 1, channels), np.float32), 0.0
+    colours: Floats = np.zeros((2 * channels + 1, channels), np.float32)
+    blur = 0.0
     progress.begin("Finding the noise", 2 * count)
     if footage.clean is not None:
         scenes, colours, blur = _twins(_floats(footage.clean), frames, split, progress)

@@ -11,6 +11,7 @@ from engine.common.errors import UserError
 from engine.common.files import require_writable_folder
 from engine.common.paths import WEIGHTS
 from engine.common.progress import Progress
+from engine.noise.injector import Noise
 from engine.noise.kinds import KINDS, UNKNOWN
 from engine.noise.recorded import recorded_kind
 from engine.rescue.extraction import Extracted, extract
@@ -19,6 +20,8 @@ from engine.rescue.saving import VERDICT, save_rescued
 from engine.rescue.small_models import with_recorded_kind
 from engine.rescue.verdict import Evidence, Verdict, judge
 from engine.rescue.verdict_page import verdict_page
+from engine.scenes.rules import with_source
+from engine.scenes.scene import Scene, fresh_scene
 from engine.sources.collection import sample_rows
 from engine.storage.foreign_files import refuse_foreign_files
 from engine.storage.loading import NotTuned, folder_of, load_model
@@ -54,6 +57,7 @@ class Rescued(NamedTuple):
     """A finished job."""
 
     model: Model
+    kind: str
     verdict: Verdict
     page: Path
 
@@ -89,7 +93,17 @@ def rescue(request: Request, progress: Progress) -> Rescued:
     progress.begin("Saving", 0)
     save_rescued(out, source, before, tuned, verdict_page(verdict))
     named = tuned.name if not tuned.abilities.trainable else out.resolve().name
-    return Rescued(replace(tuned, location=str(out.resolve()), name=named), verdict, out / VERDICT)
+    return Rescued(
+        replace(tuned, location=str(out.resolve()), name=named), name, verdict, out / VERDICT
+    )
+
+
+def live_scene(rescued: Rescued, source: str | None) -> Scene:
+    """The tuned model beside the untouched one: on the camera `source` with nothing added, or
+    else on the model's own pictures in the recorded noise."""
+    scene = replace(fresh_scene(rescued.model), sweep=False, baseline="zero")
+    noise = Noise(rescued.kind, 0 if source else 1)
+    return replace(with_source(scene, source) if source else scene, noise=(noise,))
 
 
 def check_name(name: str) -> None:

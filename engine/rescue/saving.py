@@ -33,11 +33,10 @@ def save_rescued(out: Path, source: Path | None, before: Model, tuned: Model, pa
         (staging / VERDICT).write_text(page, "utf-8", "replace")
         # A kind goes before the estimator that names it, and a new model's manifest goes last.
         staged = [path.relative_to(staging) for path in [*part_files(staging), staging / VERDICT]]
-        for name in sorted(
-            staged, key=lambda name: (name.parent.name != "kinds", name.stem == MANIFEST)
-        ):
-            (out / name).parent.mkdir(exist_ok=True)
-            (staging / name).replace(out / name)
+        staged.sort(key=lambda file: (file.parent.name != "kinds", file.stem == MANIFEST))
+        for file in staged:
+            (out / file).parent.mkdir(exist_ok=True)
+            (staging / file).replace(out / file)
     except OSError as error:
         raise UserError(f"Cannot write to the folder {out}: {error.strerror}.") from error
     finally:

@@ -30,7 +30,7 @@ def start_for(model: Model) -> Start:
     network = model.sets.get("adaptive")
     if not isinstance(network, FrontedNetwork):
         return Start(*shipped_front(), estimator)
-    rows = {
+    rows: dict[str, dict[str, Floats]] = {
         key.kind: {layer: each - network.biases[layer] for layer, each in table.biases.items()}
         for key, table in model.tables["adaptive"].tables.items()
     }

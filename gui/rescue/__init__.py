@@ -1,0 +1,1 @@
+"""The Rescue tab: learn a camera's noise, see whether that helps, and ship the result."""
