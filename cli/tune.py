@@ -15,6 +15,9 @@ if TYPE_CHECKING:
     from engine.scoring.evaluation import Result
     from engine.training.frozen.tuning import Tuning
 
+# Where processes cannot share memory, each holds its own copy of the pictures.
+_MOST_WORKERS = 6
+
 
 def tune(
     out: options.Out,
@@ -62,15 +65,17 @@ def tune(
 
     Example: biasswitch tune --model microsoft/resnet-18 --data photos --recording clip.mp4 my-cam
     """
+    from joblib import cpu_count
+
     from engine.common.devices import best_device, check_device
     from engine.training.frozen.tuning import METHODS, Tuning, check_methods
 
     methods = options.items(method)
-    tuning = Tuning(
-        tuple(options.items(noise)) or Tuning.kinds, steps or Tuning.steps, seed, from_scratch
-    )
     check_methods(methods)
     check_device(device := device or best_device())
+    kinds = tuple(options.items(noise)) or Tuning.kinds
+    workers = 0 if device == "cpu" else min(cpu_count() - 1, _MOST_WORKERS)
+    tuning = Tuning(kinds, steps or Tuning.steps, seed, from_scratch, workers)
     if recording:
         from engine.rescue.job import Request
 

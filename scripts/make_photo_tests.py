@@ -17,12 +17,13 @@ from unittest.mock import patch
 
 import numpy as np
 import skimage.filters
+from joblib import Parallel, delayed
 from PIL import Image
 
 from engine.common.arrays import Picture
 from engine.noise.injector import corrupt, seeded
 from engine.sources.pictures import read_picture
-from engine.storage.loading import load_model
+from engine.storage.pretrained import load_pretrained
 from engine.storage.tuned_folders import PHOTO_MODEL
 
 SEVERITY, JPEG_QUALITY, CAMERA_DEVIATION = 5, 85, 0.15
@@ -72,20 +73,26 @@ def camera_noise(folder: Path) -> Callable[[Picture], Picture]:
     return add
 
 
-def main(photos: Path, pairs: Path, out: Path) -> None:
-    """Writes one folder for each condition, of 224-pixel JPEGs."""
-    prepare, rng = load_model(PHOTO_MODEL).preparation("auto"), seeded(0, "gaussian")
-    clean = {path: prepare(read_picture(path)).inputs[0] for path in sorted(photos.glob("*/*"))}
+def write_condition(name: str, clean: dict[Path, Picture], pairs: Path, out: Path) -> None:
+    """Writes the pictures in one condition, as JPEGs in class folders."""
+    rng = seeded(0, "gaussian")
     np.random.seed(0)  # the package draws on the global generator
-    conditions = {
+    change: Callable[[Picture], Picture] = {
         "gaussian-0.38": lambda picture: corrupt(picture[None], "gaussian", 0.38, rng)[0],
         "camera": camera_noise(pairs),
         **corruptions(),
-    }
-    for name, change in conditions.items():
-        for path, picture in clean.items():
-            (folder := out / name / path.parent.name).mkdir(parents=True, exist_ok=True)
-            Image.fromarray(change(picture)).save(folder / f"{path.stem}.jpg", quality=JPEG_QUALITY)
+    }[name]
+    for path, picture in clean.items():
+        (folder := out / name / path.parent.name).mkdir(parents=True, exist_ok=True)
+        Image.fromarray(change(picture)).save(folder / f"{path.stem}.jpg", quality=JPEG_QUALITY)
+
+
+def main(photos: Path, pairs: Path, out: Path) -> None:
+    """Writes one folder for each condition, of 224-pixel JPEGs."""
+    prepare = load_pretrained(PHOTO_MODEL, "cpu").preparation("auto")
+    clean = {path: prepare(read_picture(path)).inputs[0] for path in sorted(photos.glob("*/*"))}
+    names = ["gaussian-0.38", "camera", *corruptions()]
+    Parallel(-1)(delayed(write_condition)(name, clean, pairs, out) for name in names)
 
 
 if __name__ == "__main__":

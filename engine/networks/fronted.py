@@ -65,8 +65,8 @@ class FrontedNetwork(Network):
     @property
     def own_biases(self) -> dict[str, Tensor]:
         """`biases` as tensors. The classifier's come first, as in its other parameter sets."""
-        own = {name: self.placed(bias) for name, bias in self.classifier.biases.items()}
-        own |= {FRONT + name: bias for name, bias in self.front.biases.items()}
+        front = {FRONT + name: bias for name, bias in self.front.biases.items()}
+        own = self.classifier.own_biases | front
         return own | {name: own[name] + offset for name, offset in self._offsets.items()}
 
     @cached_property

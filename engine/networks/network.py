@@ -12,6 +12,7 @@ from engine.networks.tensors import as_input
 
 # From amounts added to each layer's biases to class probabilities.
 Rescorer = Callable[[Mapping[str, Floats]], Floats]
+_ACCELERATOR_BATCH = 32
 
 
 class Abilities(NamedTuple):
@@ -94,7 +95,14 @@ class Network(nn.Module):
     def chunks(
         self, images: Images, biases: Mapping[str, Floats], scale: Floats | None
     ) -> Iterator[tuple[Tensor, dict[str, Tensor], Tensor | None]]:
-        """`forward`'s arguments for a few neighbouring images at a time, which share a setting."""
+        """`forward`'s arguments for a few neighbouring images at a time. On a CPU they share a
+        setting, which is quickest there. An accelerator takes many, each with a row of its own."""
+        if self.device.type != "cpu":
+            for first in range(0, len(images), _ACCELERATOR_BATCH):
+                part = slice(first, first + _ACCELERATOR_BATCH)
+                own = {name: self.placed(np.array(rows[part])) for name, rows in biases.items()}
+                yield as_input(images[part], self.device), own, None
+            return
         starts = np.arange(len(images)) % 8 == 0
         for rows in biases.values():
             starts[1:] |= (rows[1:] != rows[:-1]).any(1)

@@ -69,6 +69,6 @@ class NoiseReader(nn.Module):
             maps = norm(convolution(maps)).relu()
             average = maps.mean((2, 3)).float()
             sums += [average, (average + 0.002).log() / 2 + 1]
-        with torch.autocast("cpu", enabled=False):
+        with torch.autocast(pixels.device.type, enabled=False):
             hidden = functional.gelu(self.hidden(self.sums_norm(torch.cat(sums, 1))))
             return torch.cat([self.scores(hidden), self.clean(hidden)], 1), self.shares(hidden)

@@ -16,7 +16,7 @@ Module = TypeVar("Module", bound=nn.Module)
 def as_input(images: Images, device: torch.device | str = "cpu") -> Tensor:
     """Pixels in [0, 1] as (count, channels, height, width). In memory the channels are last,
     where the CPU's convolutions are fastest."""
-    pixels = torch.from_numpy(images * np.float32(1 / 255)).to(device)
+    pixels = torch.tensor(np.ascontiguousarray(images), device=device).float().mul_(1 / 255)
     return (pixels if images.ndim == 4 else pixels.unsqueeze(3)).permute(0, 3, 1, 2)
 
 

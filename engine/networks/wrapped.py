@@ -64,9 +64,10 @@ class WrappedNetwork(Network):
         self, pixels: Tensor, biases: Mapping[str, Tensor] = {}, scale: Tensor | None = None
     ) -> Tensor:
         shared = {name: bias for name, bias in biases.items() if bias.ndim == 1}
+        own = self.own_biases
 
         def add_row(name: str, output: Tensor) -> Tensor:
-            change = (biases[name] - self.placed(self.biases[name])).to(output.dtype)
+            change = (biases[name] - own[name]).to(output.dtype)
             return output + change[(..., *[None] * (output.ndim - 2))]
 
         with self.watched(
@@ -79,12 +80,15 @@ class WrappedNetwork(Network):
         return self.form.normalised(logits)
 
     @cached_property
+    def own_biases(self) -> dict[str, Tensor]:
+        """`biases` as tensors, on the network's device."""
+        with self._lock:
+            return {name: layer.get_parameter("bias") for name, layer in self._layers.items()}
+
+    @cached_property
     @override
     def biases(self) -> dict[str, Floats]:
-        return {
-            name: self.module.get_parameter(f"{name}.bias").numpy(force=True)
-            for name in self._layers
-        }
+        return {name: bias.numpy(force=True) for name, bias in self.own_biases.items()}
 
     @property
     @override
@@ -111,7 +115,9 @@ class WrappedNetwork(Network):
         for pixels, setting, _ in whole.chunks(images, biases, None):
             found = self.outputs([layer], partial(whole, pixels, setting))[0][layer]
             maps = found.reshape(*found.shape[:2], found.shape[2] if found.ndim > 2 else 1, -1)
-            parts.append(maps - setting.get(layer, self.placed(whole.biases[layer]))[:, None, None])
+            parts.append(
+                maps - setting.get(layer, self.placed(whole.biases[layer]))[..., None, None]
+            )
         return torch.cat(parts).numpy(force=True)
 
     def outputs(
@@ -193,14 +199,12 @@ class WrappedNetwork(Network):
         if not logits.isfinite().all():
             raise UserError("The module's output is not finite. Check its weights, mean and std.")
         self.differentiable = logits.requires_grad and bool(self._order)
-        # Channels-last is faster on a CPU. Torch's group norm can crash on it, and `view` fails.
+        # Channels-last is faster. Torch's group norm can crash on it, and `view` fails.
         grouped = (nn.GroupNorm, nn.InstanceNorm2d)
-        if self.device.type == "cpu" and not any(
-            isinstance(layer, grouped) for layer in self.module.modules()
-        ):
+        if not any(isinstance(layer, grouped) for layer in self.module.modules()):
             self._use(torch.channels_last)
             try:
-                torch.testing.assert_close(self(pixels.detach()), logits, rtol=1e-3, atol=1e-3)
+                torch.testing.assert_close(self(pixels.detach()), logits, rtol=0.02, atol=0.02)
             except (RuntimeError, AssertionError):
                 self._use(torch.contiguous_format)
         return logits.shape[1]

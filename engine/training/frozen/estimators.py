@@ -13,8 +13,8 @@ from engine.measuring.photo_estimator import PhotoEstimator
 from engine.networks.noise_reader import NoiseReader
 from engine.networks.tensors import as_input
 from engine.training.descent import descend
-from engine.training.frozen.fitting import half_precision
 from engine.training.frozen.lessons import Lesson, Lessons
+from engine.training.frozen.pace import half_precision
 from engine.training.recipe import rounded
 
 _BATCH = 24
@@ -25,16 +25,21 @@ _KEPT_BATCHES = 30
 
 
 def train_photo_estimator(
-    lessons: Lessons, start: PhotoEstimator | None, steps: int, seed: int, progress: Progress
+    lessons: Lessons,
+    start: PhotoEstimator | None,
+    steps: int,
+    seed: int,
+    device: torch.device,
+    progress: Progress,
 ) -> PhotoEstimator:
     """An estimator of the lessons' kinds. It goes on from what `start` knows, if there is one."""
     kinds = tuple(lessons.tops)
-    network = _starting_network(kinds, start, seed).train()
+    network = _starting_network(kinds, start, seed).to(device).train()
 
     def loss(lesson: Lesson) -> Tensor:
-        kind, share = torch.from_numpy(lesson.kind), torch.from_numpy(lesson.share)
-        with half_precision(torch.device("cpu")):
-            scores, shares = network(as_input(lesson.noisy))
+        kind, share = (torch.from_numpy(each).to(device) for each in (lesson.kind, lesson.share))
+        with half_precision(device):
+            scores, shares = network(as_input(lesson.noisy, device))
         error = shares.gather(1, kind[:, None])[:, 0] - share
         # Readings are clamped, so overshooting the top costs nothing.
         counted = (share > 0) & ~((share == 1) & (error > 0))
@@ -45,7 +50,7 @@ def train_photo_estimator(
     batches = _reused(lessons.batches(_BATCH, _CLEAN_SHARE, heavy=False), seed)
     for _ in descend(network.parameters(), loss, batches, steps, 2e-3 if start else 5e-3, 0.02):
         progress.advance()
-    finished = NoiseReader.of(rounded(network.state_dict()))
+    finished = NoiseReader.of(rounded(network.cpu().state_dict()))
     return PhotoEstimator(finished, kinds, tuple(lessons.tops.values()))
 
 

@@ -1,7 +1,6 @@
 """Learns the biases, and any front, that make noisy pictures look clean to a classifier."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
@@ -12,19 +11,15 @@ from torch.nn import functional
 
 from engine.networks.front import CALIBRATE, MIX, RESTORE, Front
 from engine.networks.fronted import FRONT, FrontedNetwork
-from engine.networks.network import Network
 from engine.networks.self_calibration import SelfCalibration
 from engine.networks.tensors import as_input
 from engine.networks.wrapped import WrappedNetwork
 from engine.training.descent import descend_at_rates
 from engine.training.frozen.lessons import Lesson, Lessons, cropped
+from engine.training.frozen.pace import half_precision, pace_on
 from engine.training.frozen.rows import Rows
 from engine.training.frozen.start import Start
 
-BATCH = 12
-# Crops are quicker, but their deep maps are mostly border. So training ends on larger ones.
-_CROPS = 128, 176
-_PATCH = 64
 # Softened answers also say which wrong classes are near, which few pictures need badly.
 _TEMPERATURE = 2
 _COMPARED_LAYERS = 5
@@ -33,12 +28,6 @@ _ANSWER_WEIGHTS = 1.0, 0.1
 # Training reads the table at a slightly wrong level, as a measured one would be.
 _LEVEL_JITTER = 0.05
 _ROW_RATE, _CALIBRATION_RATE = 0.008, 0.03
-
-
-def half_precision(device: torch.device) -> AbstractContextManager[object]:
-    """Where the processor has bfloat16, that halves the time, and gradients tolerate it."""
-    native = device.type == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16", False)
-    return torch.autocast("cpu", torch.bfloat16, enabled=native)
 
 
 class Fitting:
@@ -55,9 +44,10 @@ class Fitting:
         """Without `switching`, one setting is learned for all noise and for clean pictures."""
         self._classifier, self._lessons, self._rng = classifier, lessons, rng
         self._clean_share = 0 if switching else 0.1
-        layers = classifier.neuron_layers
+        self._pace, layers = pace_on(classifier.device), classifier.neuron_layers
         with torch.no_grad():
-            sample = as_input(np.stack([lessons.view() for _ in range(BATCH)]), classifier.device)
+            views = np.stack([lessons.view(rng) for _ in range(self._pace.batch)])
+            sample = as_input(views, classifier.device)
             outputs = classifier.outputs(layers, partial(classifier, sample))[0]
         spreads = {name: each.transpose(0, 1).flatten(1).std(1) for name, each in outputs.items()}
         units = {name: each + 0.2 * each.mean() + 1e-4 for name, each in spreads.items()}
@@ -65,7 +55,7 @@ class Fitting:
         places = np.linspace(0.4, 1, _COMPARED_LAYERS) * (len(layers) - 1)
         self._compared = [layers[place] for place in sorted(set(places.round().astype(int)))]
 
-        self.network: Network = classifier
+        self.network: WrappedNetwork | FrontedNetwork = classifier
         self._weights: list[Tensor] = []
         self._shares: list[Tensor] = []
         if front:
@@ -114,19 +104,20 @@ class Fitting:
             return functional.l1_loss(restored, as_input(lesson.clean, network.device))
 
         def patches() -> Iterator[Lesson]:
-            for lesson in self._lessons.batches(2 * BATCH, self._clean_share):
-                yield from (cropped(lesson, _PATCH, self._rng) for _ in range(4))
+            for lesson in self._lessons.batches(2 * self._pace.batch, self._clean_share):
+                yield from (cropped(lesson, self._pace.patch, self._rng) for _ in range(4))
 
         rows = [each for name, each in self.rows.learned.items() if name.startswith(FRONT)]
         return descend_at_rates([(self._weights, 2e-3), (rows, _ROW_RATE)], loss, patches(), steps)
 
     def on_features(self, steps: int, front_rate: float) -> Iterator[int]:
         """Teaches everything together to give the classifier's clean maps and answers."""
-        crops = [side for side in _CROPS if side < min(self._classifier.size)]
+        crops = [side for side in self._pace.crops if side < min(self._classifier.size)]
         crops = crops if all(self._classifier.takes_size(side, side) for side in crops) else []
 
         def lessons() -> Iterator[Lesson]:
-            for step, lesson in enumerate(self._lessons.batches(BATCH, self._clean_share)):
+            batches = self._lessons.batches(self._pace.batch, self._clean_share)
+            for step, lesson in enumerate(batches):
                 late = step > 0.75 * steps
                 yield cropped(lesson, crops[-late], self._rng) if crops else lesson
 
@@ -139,12 +130,7 @@ class Fitting:
 
     def _biases(self, lesson: Lesson) -> dict[str, Tensor]:
         share = (lesson.share * self._rng.normal(1, _LEVEL_JITTER, len(lesson.share))).clip(0, 1)
-        network = self.network
-        own: Mapping[str, Tensor] = (
-            network.own_biases
-            if isinstance(network, FrontedNetwork)
-            else {name: network.placed(bias) for name, bias in network.biases.items()}
-        )
+        own = self.network.own_biases
         return {
             name: own[name] + rows for name, rows in self.rows.offsets(lesson.kind, share).items()
         }

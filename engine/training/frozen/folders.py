@@ -48,7 +48,7 @@ def tune_into(
     )
     kinds = {*tuning.kinds, *earlier}
     tuning = replace(tuning, kinds=tuple(kind for kind in model.kinds if kind in kinds))
-    record = json.loads(json.dumps({"recipe": vars(tuning), "pictures": pictures.fingerprint}))
+    record = json.loads(json.dumps({"recipe": tuning.recipe, "pictures": pictures.fingerprint}))
     # The estimator is last, so that a first run is not taken for finished before its end.
     for part in [*(name for name in METHODS if name in methods or name in stored), ESTIMATOR]:
         if stored.get(part, {}).get("recipe") != record["recipe"]:

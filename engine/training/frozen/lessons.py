@@ -1,15 +1,21 @@
 """Endless batches of clean pictures and their noisy twins. No labels are needed."""
 
+import gc
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
+import cv2
 import numpy as np
+import torch
 from numpy.random import Generator
+from torch.utils.data import DataLoader, Dataset
+from typing_extensions import override
 
 from engine.common.arrays import Floats, Images, Ints, Picture
 from engine.noise.arrival import arrived
-from engine.noise.injector import Noise
+from engine.noise.injector import Noise, seeded
 from engine.noise.kinds import UNKNOWN, Kinds, smooth_field
 from engine.sources.pictures import resized
 
@@ -17,7 +23,7 @@ from engine.sources.pictures import resized
 _WEIGHTS = {"gaussian": 2.5, "low-light": 1.5, "salt-pepper": 1.3, "poisson": 0.6, "glare": 0.5}
 # One batch in this many is all of unknown noise. Self-calibration would slow the others down.
 _UNKNOWN_EVERY = 5
-_MIXTURES = 0.2
+_MIXTURES = 0.25
 # A focus's share of the pictures, for the estimator and for the tables. The rest keep what the
 # other kinds have learned.
 _FOCUS_SHARES = 0.35, 0.7
@@ -41,53 +47,62 @@ class Lessons:
         size: tuple[int, int],
         tops: Mapping[str, float],
         kinds: Kinds,
-        rng: Generator,
+        seed: int,
         focus: str | None = None,
+        workers: int = 0,
     ) -> None:
         """`size` is the network's height and width. `tops` has the highest level of each kind to
-        draw, with UNKNOWN last. `focus` is a recorded kind, which gets most of the pictures."""
-        self._pictures, self._size, self._kinds, self._rng = pictures, size, kinds, rng
+        draw, with UNKNOWN last. `focus` is a recorded kind, which gets most of the pictures.
+        `workers` are further processes that draw the batches; they change none of them."""
+        self._pictures, self._size, self._kinds, self._seed = pictures, size, kinds, seed
         self.tops, self._named = tops, [kind for kind in tops if kind != UNKNOWN]
-        self.focus = focus
+        self.focus, self._workers = focus, workers
         weights = np.array([_WEIGHTS.get(kind, 1) for kind in self._named])
         self._chances = weights / weights.sum()
 
     def batches(self, count: int, clean: float = 0, heavy: bool = True) -> Iterator[Lesson]:
         """Batches of `count`, of which the share `clean` has no noise. With `heavy`, high levels
         are the most common, and unknown noise comes in batches of its own."""
-        rng, unknown = self._rng, len(self._named)
-        every = _UNKNOWN_EVERY * (2 if self.focus and heavy else 1)
-        for turn in itertools.count():
-            kind = rng.choice(unknown, count, p=self._chances if heavy else None)
-            apart = turn % every == 1 if heavy else rng.random(count) < 1 / every
-            kind = np.where(apart, unknown, kind)
-            share = np.minimum(
-                1.1 * rng.uniform(0.01 if heavy else 0.08, 1, count) ** (0.55 if heavy else 1), 1
-            )
-            share = np.where(kind == unknown, 0.3 + 0.7 * share, share)
-            if self.focus:
-                focused = (kind != unknown) & (rng.random(count) < _FOCUS_SHARES[heavy])
-                kind = np.where(focused, self._named.index(self.focus), kind)
-                as_recorded = (rng.uniform(0.8, 1.2, count) / self.tops[self.focus]).clip(0, 1)
-                share = np.where(focused & (rng.random(count) < 0.5), as_recorded, share)
-            share *= rng.random(count) >= clean
-            views = [self.view() for _ in range(count)]
-            noisy = [self._noisy(*each) for each in zip(views, kind, share.tolist())]
-            yield Lesson(np.stack(views), np.stack(noisy), kind, share.astype(np.float32))
+        drawn = DataLoader(
+            _Turns(partial(self._lesson, count, clean, heavy)),
+            batch_size=None,
+            sampler=itertools.count(),
+            num_workers=self._workers,
+            worker_init_fn=_start_worker,
+            generator=torch.Generator(),  # or it would draw on the host program's
+        )
+        return (Lesson(*(field.numpy() for field in lesson)) for lesson in drawn)
 
-    def view(self) -> Picture:
+    def view(self, rng: Generator) -> Picture:
         """A clean input. No two are the same, or a small folder would be learned by heart."""
-        rng, (height, width) = self._rng, self._size
-        view = self._crop()
+        view = self._crop(rng)
         if rng.random() < 0.35:
-            part = smooth_field((1, height, width), 3, rng)[0] < rng.uniform(0.3, 0.5)
-            view = np.where(part if view.ndim == 3 else part[..., 0], self._crop(), view)
+            part = smooth_field((1, *self._size), 3, rng)[0] < rng.uniform(0.3, 0.5)
+            view = np.where(part if view.ndim == 3 else part[..., 0], self._crop(rng), view)
         if view.ndim == 3 and rng.random() < 0.15:
             view = view[..., rng.permutation(3)]
         return np.ascontiguousarray(view)
 
-    def _crop(self) -> Picture:
-        rng = self._rng
+    def _lesson(self, count: int, clean: float, heavy: bool, turn: int) -> Lesson:
+        rng, unknown = seeded(self._seed, f"lesson {turn} of {count}"), len(self._named)
+        every = _UNKNOWN_EVERY * (2 if self.focus and heavy else 1)
+        kind = rng.choice(unknown, count, p=self._chances if heavy else None)
+        apart = turn % every == 1 if heavy else rng.random(count) < 1 / every
+        kind = np.where(apart, unknown, kind)
+        share = rng.uniform(0.01, 1, count) ** 0.55 if heavy else rng.uniform(0.08, 1, count)
+        share = np.minimum(1.1 * share, 1)
+        share = np.where(kind == unknown, 0.3 + 0.7 * share, share)
+        if self.focus:
+            focused = (kind != unknown) & (rng.random(count) < _FOCUS_SHARES[heavy])
+            kind = np.where(focused, self._named.index(self.focus), kind)
+            as_recorded = (rng.uniform(0.8, 1.2, count) / self.tops[self.focus]).clip(0, 1)
+            share = np.where(focused & (rng.random(count) < 0.5), as_recorded, share)
+        share *= rng.random(count) >= clean
+        views = [self.view(rng) for _ in range(count)]
+        noisy = [self._noisy(*each, rng) for each in zip(views, kind, share.tolist())]
+        return Lesson(np.stack(views), np.stack(noisy), kind, share.astype(np.float32))
+
+    def _crop(self, rng: Generator) -> Picture:
         picture = self._pictures[int(rng.integers(len(self._pictures)))]
         room, size = np.array(picture.shape[:2]), np.array(self._size)
         sides = np.ceil(size * (room / size).min() * rng.uniform(0.78, 1)).astype(int).clip(1, room)
@@ -95,8 +110,8 @@ class Lessons:
         crop = picture[top : top + sides[0], left : left + sides[1]]
         return resized(crop, size[1], size[0])[:, :: rng.choice([1, -1])]
 
-    def _noisy(self, view: Picture, index: int, share: float) -> Picture:
-        rng, kind = self._rng, list(self.tops)[index]
+    def _noisy(self, view: Picture, index: int, share: float, rng: Generator) -> Picture:
+        kind = list(self.tops)[index]
         stack = [Noise(kind, share * self.tops[kind])] * (share > 0)
         if kind != UNKNOWN and self._kinds[kind].data and rng.random() < 0.7:
             return arrived(view, stack, self._kinds, rng, direct=1)  # it was recorded as it arrives
@@ -105,10 +120,24 @@ class Lessons:
             pair = rng.choice(self._named, 2, replace=False).tolist()
             stack = [Noise(name, share * rng.uniform(0.5, 0.8) * self.tops[name]) for name in pair]
         elif stack and rng.random() < _MIXTURES:
-            other = self._named[rng.integers(len(self._named))]
+            other = UNKNOWN if rng.random() < 0.3 else self._named[rng.integers(len(self._named))]
             weaker = Noise(other, share * rng.uniform(0, 0.3) * self.tops[other])
             stack.insert(int(rng.integers(2)), weaker)
         return arrived(view, stack, self._kinds, rng)
+
+
+class _Turns(Dataset[Lesson]):
+    def __init__(self, draw: Callable[[int], Lesson]) -> None:
+        self._draw = draw
+
+    @override
+    def __getitem__(self, turn: int) -> Lesson:
+        return self._draw(turn)
+
+
+def _start_worker(worker: int) -> None:
+    gc.freeze()  # a forked process must not free the accelerator's tensors
+    cv2.setNumThreads(0)
 
 
 def cropped(lesson: Lesson, side: int, rng: Generator) -> Lesson:

@@ -48,6 +48,13 @@ class Tuning:
     seed: int = 0
     # Start from random weights, and not from the shipped front and estimator.
     from_scratch: bool = False
+    # Further processes that draw the noise, which an accelerator would otherwise wait for.
+    workers: int = 0
+
+    @property
+    def recipe(self) -> dict[str, object]:
+        """All that decides the result."""
+        return {name: value for name, value in vars(self).items() if name != "workers"}
 
     def check(self, model: Model) -> None:
         """Raises UserError if the model cannot be tuned in this way."""
@@ -86,14 +93,15 @@ def with_part(
     classifier = classifier_of(model)
     tops = {kind: PHOTO_TOPS.get(kind) or model.kinds[kind].top for kind in tuning.kinds}
     tops[UNKNOWN] = 1.0
-    rng = seeded(tuning.seed, "lessons")
-    lessons = Lessons(pictures.tuning, classifier.size, tops, model.kinds, rng, focus)
+    lessons = Lessons(
+        pictures.tuning, classifier.size, tops, model.kinds, tuning.seed, focus, tuning.workers
+    )
     start = None if tuning.from_scratch else start_for(model)
     steps = tuning.steps * (_FOCUS_KINDS if focus else len(tops))
     if part == ESTIMATOR:
         steps = max(steps // 3, 3 * tuning.steps) if start else steps * 5 // 4
         estimator = train_photo_estimator(
-            lessons, start and start.estimator, steps, tuning.seed, progress
+            lessons, start and start.estimator, steps, tuning.seed, classifier.device, progress
         )
         return replace(model, estimator=estimator)
 
@@ -106,7 +114,8 @@ def with_part(
     if front and start and switching:
         fitting.go_on_from(start)
     if front and not start:
-        _follow(fitting.on_pixels(steps), f"Training the front of {part}", steps, progress)
+        first = -(-steps // 2)
+        _follow(fitting.on_pixels(first), f"Training the front of {part}", first, progress)
     rate = 4e-4 if start and not focus else 1e-3
     _follow(fitting.on_features(steps, rate), f"Tuning {part}", steps, progress)
     if not all(rows.isfinite().all() for rows in fitting.rows.learned.values()):
