@@ -13,8 +13,8 @@ def bench(
         list[str] | None,
         Argument(
             metavar="[NAME...]",
-            help="Rows to run. The long ones are window, camera, photo, study, scale and "
-            "endurance.  [default: the short ones]",
+            help="Rows to run. The long ones are window, camera, photo, photo-stream, study, "
+            "scale and endurance.  [default: the short ones]",
         ),
     ] = None,
     seed: options.Seed = 0,

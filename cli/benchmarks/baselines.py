@@ -1,6 +1,6 @@
-"""The same LeNet in plain PyTorch and in ONNX Runtime, each at its best batch size."""
+"""The same networks in plain PyTorch and in ONNX Runtime, each at its best batch size."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -44,14 +44,21 @@ def sequential(tensors: Mapping[str, Tensor]) -> nn.Sequential:
     return network.eval()
 
 
+def channels_last(module: nn.Module) -> Callable[[Floats], Any]:
+    """A module's forward pass, in the memory format that is fastest on a CPU."""
+    layout = torch.channels_last
+    network = torch.inference_mode()(module.to(memory_format=layout))  # type: ignore[call-overload]
+    return lambda pixels: network(torch.from_numpy(pixels).contiguous(memory_format=layout))
+
+
 def plain_pytorch(tensors: Mapping[str, Tensor]) -> Forward:
-    """The forward pass in plain PyTorch."""
-    network = torch.inference_mode()(sequential(tensors))
-    return lambda pixels: network(torch.from_numpy(pixels)).numpy()
+    """LeNet's forward pass in plain PyTorch."""
+    network = channels_last(sequential(tensors))
+    return lambda pixels: network(pixels).numpy()
 
 
 def onnx_runtime(tensors: Mapping[str, Tensor]) -> Forward:
-    """The forward pass in ONNX Runtime, with as many threads as torch has."""
+    """LeNet's forward pass in ONNX Runtime, with as many threads as torch has."""
     import onnxruntime
     from onnx import TensorProto, helper, numpy_helper
 
@@ -110,9 +117,8 @@ def in_batches(forward: Forward, pixels: Floats, size: int) -> Floats:
     )
 
 
-def best_batch(forward: Forward, pixels: Floats) -> int:
+def best_batch(forward: Forward, pixels: Floats, sizes: Sequence[int] = _BATCHES) -> int:
     """The batch size at which a baseline is fastest."""
-    seconds = race(
-        *(partial(in_batches, forward, pixels[:1000], size) for size in _BATCHES), rounds=3
-    )
-    return _BATCHES[int(np.argmin(seconds))]
+    some = pixels[: max(sizes)]
+    seconds = race(*(partial(in_batches, forward, some, size) for size in sizes), rounds=3)
+    return sizes[int(np.argmin(seconds))]

@@ -1,9 +1,9 @@
 """Every benchmark by name. One may give several rows."""
 
 from collections.abc import Callable, Iterator, Sequence
-from importlib.util import find_spec
 
 from cli.benchmarks import engine_rows, window_rows
+from cli.benchmarks.photo_rows import photo
 from cli.benchmarks.rows import Row
 from cli.benchmarks.scale_rows import scale
 from cli.benchmarks.study_rows import study
@@ -11,24 +11,25 @@ from engine.common.errors import UserError
 from engine.common.progress import Progress
 
 SHORT: dict[str, Callable[[int], Iterator[Row]]] = {
+    "forward": engine_rows.forward_pass,
     "evaluate": engine_rows.one_level,
     "sweep": engine_rows.sweep,
     "sweep-ort": engine_rows.sweep_ort,
     "threshold-edit": engine_rows.threshold_edit,
-    "switch": engine_rows.switch,
     "measure": engine_rows.measuring,
     "stream": window_rows.stream,
+    "drag": window_rows.drag,
     "start": window_rows.start,
 }
 LONG: dict[str, Callable[[int], Iterator[Row]]] = {
     "window": window_rows.responsiveness,
     "camera": window_rows.camera,
-    "photo": window_rows.photo_stream,
+    "photo": photo,
+    "photo-stream": window_rows.photo_stream,
     "study": study,
     "scale": scale,
     "endurance": window_rows.endurance,
 }
-_NEED_ONNX = ("sweep-ort", "threshold-edit")
 
 
 def measure(names: Sequence[str], seed: int, progress: Progress) -> Iterator[Row]:
@@ -38,14 +39,5 @@ def measure(names: Sequence[str], seed: int, progress: Progress) -> Iterator[Row
         raise UserError(f"There is no row '{unknown[0]}'. Choose from: {', '.join(known)}.")
     progress.begin("Measuring", len(names or SHORT))
     for name in names or SHORT:
-        if name in _NEED_ONNX and not (find_spec("onnx") and find_spec("onnxruntime")):
-            advice = (
-                f"The row '{name}' needs the 'bench' extra: run `scripts/setup --all` or `pip "
-                'install ".[bench]"`.'
-            )
-            if names:
-                raise UserError(advice)
-            progress.warn(advice)
-        else:
-            yield from known[name](seed)
+        yield from known[name](seed)
         progress.advance()

@@ -29,9 +29,10 @@ def open_window(seed: str, model_name: str | None = None, **changes: str) -> Win
 
 
 def until_result(window: Window) -> None:
-    """Returns once the next live result is on screen."""
+    """Returns once the next result of the Live or the Thresholds tab is on screen."""
     loop = QEventLoop()
     window.runner.streamed.connect(loop.quit)
+    window.runner.inspected.connect(loop.quit)
     loop.exec()
     window.repaint()
 

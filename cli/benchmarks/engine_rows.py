@@ -11,8 +11,6 @@ from torch import Tensor
 from cli.benchmarks import baselines
 from cli.benchmarks.baselines import Forward, best_batch, in_batches, pixels_of, with_setting
 from cli.benchmarks.rows import Row, race, require_same
-from engine.figures.cost import rising_levels
-from engine.live.session import BATCH
 from engine.measuring.readings import Readings
 from engine.networks.network import with_offsets
 from engine.noise.injector import Injector, Noise
@@ -24,8 +22,22 @@ from engine.switching.methods import method_named, switched
 from engine.switching.settings import apply, choose
 from engine.thresholds.samples import SAMPLE_SIZE
 
-_PLAIN, _ONNX = "plain PyTorch", "ONNX Runtime"
+_PLAIN, _ONNX = "channels-last PyTorch", "ONNX Runtime"
 _MIDDLE = Noise("gaussian", 0.5)
+
+
+def forward_pass(seed: int) -> Iterator[Row]:
+    """LeNet alone. The baseline's pixels are floats already, while ours are still bytes."""
+    network = load_model().sets["zero"]
+    images = Injector(seed)(bundled_test().images[:4000], [_MIDDLE])
+    forward, pixels = baselines.onnx_runtime(network.tensors), pixels_of(images)
+    require_same("forward", network.probabilities(images), forward(pixels))
+    ours, theirs = race(
+        partial(network.probabilities, images),
+        partial(in_batches, forward, pixels, best_batch(forward, pixels)),
+        rounds=9,
+    )
+    yield Row("forward", "images/s", len(images) / ours, len(images) / theirs, _ONNX)
 
 
 def _evaluation(
@@ -102,28 +114,6 @@ def threshold_edit(seed: int) -> Iterator[Row]:
         lambda: rescore(moved()), lambda: in_batches(forward, pixels, size), rounds=25
     )
     yield Row("threshold-edit", "ms", 1000 * ours, 1000 * theirs, _ONNX)
-
-
-def switch(seed: int) -> Iterator[Row]:
-    """The time to choose a setting at a new level: for one image, and for each of a batch."""
-    model, method = load_model(), method_named("adaptive")
-    network = baselines.sequential(model.sets["zero"].tensors)
-    specialist = baselines.sequential(model.sets["max"].tensors).state_dict()
-    batch = rising_levels(BATCH)
-    each = [batch[row : row + 1] for row in range(BATCH)]
-
-    def one_by_one() -> None:
-        for readings in each:
-            choose(model, method, readings)
-
-    def theirs() -> None:
-        for _ in each:
-            network.load_state_dict(specialist)
-
-    seconds = race(one_by_one, partial(choose, model, method, batch), theirs, rounds=15)
-    alone, together, loading = (1e6 * taken / BATCH for taken in seconds)
-    yield Row("switch", "µs", alone, loading, "load_state_dict")
-    yield Row("switch-batch", "µs", together, loading, f"the same; ours in a batch of {BATCH}")
 
 
 @torch.inference_mode()

@@ -18,8 +18,9 @@ from engine.common.progress import Wait
 from engine.live.session import Session
 from engine.scoring.parallel import leave_a_core
 from engine.switching.methods import method_named
+from engine.thresholds.board import BLENDS
 from gui.live.tab import LiveTab
-from gui.screenshot import run_for
+from gui.screenshot import run_for, settle
 from gui.study import StudyTab
 from gui.thresholds.tab import ThresholdsTab
 
@@ -54,6 +55,24 @@ def stream(seed: str) -> dict[str, float]:
         delays.append(delay_of(window, partial(window.controls.noise.slider.setValue, int(level))))
         run_for(0.11)
     return {"window": rates[0], "headless": rates[1], "control": float(np.percentile(delays, 90))}
+
+
+def drag(seed: str) -> dict[str, float]:
+    """The delays of the red line and of the blend slider, at the 90th percentile."""
+    window = open_window(seed)
+    window.state.update(tab="thresholds")
+    settle(window)
+    page, rng, found = window.page, np.random.default_rng(int(seed)), {}
+    assert isinstance(page, ThresholdsTab)
+    for name, move, places in (
+        ("drag", page.editor.drag, rng.uniform(-1, 0, 40)),
+        ("drag-blend", page.editor.blend, rng.permutation(BLENDS[1:])),
+    ):
+        page.editor.begin()
+        delays = [delay_of(window, partial(move, float(place))) for place in places]
+        found[name] = float(np.percentile(delays, 90))
+        settle(window)
+    return found
 
 
 def responsiveness(seed: str) -> dict[str, float]:
@@ -173,6 +192,7 @@ if __name__ == "__main__":
     probes: list[Callable[..., dict[str, float]]] = [
         start,
         stream,
+        drag,
         responsiveness,
         folder,
         camera,

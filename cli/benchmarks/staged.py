@@ -9,7 +9,7 @@ import numpy as np
 from numpy.random import Generator
 from PIL import Image
 
-from engine.common.arrays import Picture
+from engine.common.arrays import Images, Picture
 from engine.noise.injector import corrupt, seeded
 from engine.noise.kinds import smooth_field
 from engine.sources.mnist import bundled_validation
@@ -27,6 +27,12 @@ def _clutter(height: int, width: int, rng: Generator) -> Picture:
         )
         cv2.fillPoly(picture, [corners], rng.integers(256, size=3).tolist())
     return picture
+
+
+def photos(count: int, height: int, width: int, seed: int) -> Images:
+    """Colour pictures of smooth light and sharp shapes."""
+    rng = seeded(seed, "photos")
+    return np.stack([_clutter(height, width, rng) for _ in range(count)])
 
 
 def _frames(seed: int) -> list[Picture]:

@@ -57,6 +57,12 @@ def stream(seed: int) -> Iterator[Row]:
     )
 
 
+def drag(seed: int) -> Iterator[Row]:
+    """How soon the Thresholds tab shows what a move of one threshold, or of all, does."""
+    for name, delay in probe("drag", seed).items():
+        yield Row(name, "ms", delay, 50, f"{_BUDGET}, from a move to its score on screen")
+
+
 def responsiveness(seed: int) -> Iterator[Row]:
     """Stalls and memory, beside their budgets."""
     found = probe("responsiveness", seed)

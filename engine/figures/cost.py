@@ -42,15 +42,14 @@ def cost(scorer: Scorer) -> Chart:
 
     note = (
         "Sets and autoencoders are stored as float16, tables and estimators as float32. Methods "
-        "that switch include the estimator. A bias switch is timed for each image of a batch, "
-        "and a specialist's as the copy of one set; times vary from run to run. Operations are "
-        "multiplications and additions."
+        "that switch include the estimator. A switch is timed for each image of a batch, and "
+        "times vary from run to run. Operations are multiplications and additions."
     )
     return Chart(
         [
             bars("Stored", "kB", lambda model, method: stored_bytes(model, method) / 1000, True),
             bars(
-                "Time to switch", "microseconds", lambda *both: 1e6 * _switch_seconds(*both), True
+                "Time to switch", "microseconds", lambda *both: 1e6 * _switch_seconds(*both), False
             ),
             bars(
                 "Operations",
@@ -102,24 +101,14 @@ def operations(model: Model, method: Method) -> int:
     return total
 
 
-def rising_levels(count: int) -> Readings:
-    """A new Gaussian level for every image."""
-    levels = np.linspace(0, 1, count)
-    return replace(Readings.told(CLEAN, count), level=levels, steady=levels)
-
-
 def _switch_seconds(model: Model, method: Method) -> float:
-    names = model.sets_used(method.sets)
-    if method.biases != "off":
-        readings = rising_levels(_SWITCHES)
-        return (
-            min(timeit.repeat(lambda: choose(model, method, readings), number=1, repeat=20))
-            / _SWITCHES
-        )
-    if len(names) == 1:
+    """The time to choose one image's setting. Every set stays in memory, so none is copied."""
+    if not _measuring_parameters(model, method):
         return 0
-    pairs = [(tensor.clone(), tensor) for tensor in model.sets[names[0]].tensors.values()]
-    return min(timeit.repeat(lambda: [slot.copy_(new) for slot, new in pairs], number=1, repeat=20))
+    levels = np.linspace(0, 1, _SWITCHES)
+    readings = replace(Readings.told(CLEAN, _SWITCHES), level=levels, steady=levels)
+    seconds = timeit.repeat(lambda: choose(model, method, readings), number=1, repeat=20)
+    return min(seconds) / _SWITCHES
 
 
 def _measuring_parameters(model: Model, method: Method) -> int:

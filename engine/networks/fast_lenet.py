@@ -17,8 +17,9 @@ from engine.common.arrays import Floats, Images
 from engine.common.scratch import Scratch, borrowed_scratch
 from engine.common.threads import side_by_side
 
-# Images at a time. A power of two would make the rows of a product collide in the cache.
-CHUNK = 168
+# Images at a time. A power of two would make the rows of a product collide in the cache, and from
+# 167 on the first layer's products are too large for OpenBLAS's kernels for small matrices.
+CHUNK = 144
 
 
 def _winograd(outputs: int, taps: int) -> tuple[Floats, Floats, Floats]:

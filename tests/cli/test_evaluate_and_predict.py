@@ -158,6 +158,7 @@ def test_a_screenshot_needs_no_display_and_keeps_no_settings(tmp_path, user_fold
 
 
 def test_bench_checks_both_sides_and_prints_ratios():
-    rows = run("bench", "threshold-edit", "switch", "--json").json
-    assert [row["name"] for row in rows] == ["threshold-edit", "switch", "switch-batch"]
-    assert all(row["ratio"] == pytest.approx(row["baseline"] / row["ours"]) for row in rows)
+    forward, edit = run("bench", "forward", "threshold-edit", "--json").json
+    assert (forward["name"], edit["name"]) == ("forward", "threshold-edit")
+    assert forward["ratio"] == pytest.approx(forward["ours"] / forward["baseline"])
+    assert edit["ratio"] == pytest.approx(edit["baseline"] / edit["ours"])
