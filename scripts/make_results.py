@@ -13,9 +13,9 @@ from engine.scoring.scorer import Scorer
 from engine.sources.mnist import bundled_test
 from engine.storage.loading import load_model
 
-IN_EVERY_KIND = ("adaptive", "switch", "mixed", "mixed-all", "zero")
+IN_EVERY_KIND = ("adaptive", "switch", "mixed", "mixed-all", "mixed-all+norm", "zero", "zero+bias")
 IN_OWN_KIND = {
-    "gaussian": ("zero+bias", "max", "max+bias", "specialist", "dae-zero", "dae-max", "dae-mixed"),
+    "gaussian": ("max", "max+bias", "specialist", "dae-zero", "dae-max", "dae-mixed"),
     "background": ("dark", "dark+bias"),
 }
 

@@ -19,14 +19,15 @@ from engine.figures.curves import (
 )
 from engine.noise.conditions import HELD_OUT
 from engine.scoring.scorer import Scorer, Trial
-from engine.switching.methods import Method, colour_of, method_named
-from engine.training.ablation import ablation_rows
+from engine.switching.methods import PRESETS, Method, colour_of, method_named
+from engine.training.ablation import GAUSSIAN_RIVAL, ablation_rows
 
 DRAWS = 5
 
 
 def error_bars(title: str, results: Mapping[str, Flags], colours: Mapping[str, str] = {}) -> Bars:
-    """The same images recur at every level, so the interval treats an image as the unit."""
+    """Each method's mean error. The same images recur at every level, so the interval treats an
+    image as the unit."""
     errors = np.array([100 - 100 * np.atleast_2d(rows).mean(0) for rows in results.values()])
     mean, margin = errors.mean(1), Z * errors.std(1) / np.sqrt(errors.shape[1])
     shades = [colours.get(name) or colour_of(name) for name in results]
@@ -39,9 +40,10 @@ def _summary(bars: Bars) -> str:
 
 
 def kinds(scorer: Scorer) -> Chart:
+    """Accuracy against level in each kind of noise, and the mean error over them all."""
     model = scorer.model
     ours, baseline = model.default_method, model.baseline_for(list(model.ranges))
-    names = list(dict.fromkeys([ours, baseline, "mixed", "switch", "zero"]))
+    names = list(dict.fromkeys([ours, baseline, "mixed-all+norm", "mixed", "switch", "zero"]))
     results = {kind: presets(scorer, kind, *names) for kind in model.ranges}
     panels: list[Panel] = []
     for kind, found in results.items():
@@ -56,7 +58,7 @@ def kinds(scorer: Scorer) -> Chart:
 
 
 def gaussian(scorer: Scorer) -> Chart:
-    """Close enough to call only with several noise draws, and between table levels too."""
+    """The lead over `mixed` in Gaussian noise. It is so small that it takes several noise draws."""
     require(scorer, "adaptive", "mixed")
     model, levels = scorer.model, scorer.model.levels("gaussian", 21)
     names: list[str] = [
@@ -101,8 +103,10 @@ def gaussian(scorer: Scorer) -> Chart:
 
 
 def conditions(scorer: Scorer) -> Chart:
+    """The error in each held-out condition, and over them all."""
     require(scorer, "adaptive", "mixed", "mixed-all")
-    methods = {name: method_named(name) for name in ("adaptive", "mixed-all", "mixed")}
+    names = ("adaptive", "mixed-all+norm", "mixed-all", "mixed")
+    methods = {name: method_named(name) for name in names}
     methods["no self-calibration"] = replace(methods["adaptive"], calibrate=False)
     results = dict(zip(methods, scorer.curves(list(methods.values()), _held_out())))
     panels: list[Panel] = [
@@ -110,14 +114,18 @@ def conditions(scorer: Scorer) -> Chart:
         for row, condition in enumerate(HELD_OUT)
     ]
     bars = error_bars("All held-out conditions", results)
-    worst = 100 * (results["adaptive"].mean(1) - results["mixed"].mean(1)).min()
-    findings = [_summary(bars), f"adaptive minus mixed: at least {worst:+.2f} points."]
+    leads = 100 * (results["adaptive"].mean(1) - results["mixed-all+norm"].mean(1))
+    findings = [
+        _summary(bars),
+        f"adaptive minus mixed-all+norm: from {leads.min():+.2f} to {leads.max():+.2f} points.",
+    ]
     return Chart(
         [*panels, bars], method_note(scorer, "level measured"), columns=3, findings=findings
     )
 
 
 def ablation(scorer: Scorer) -> Chart:
+    """The mean error after each step from `mixed-all` to `adaptive`, and that of their rivals."""
     require(scorer, "adaptive", "mixed-all")
     rows = ablation_rows(scorer.model)
     groups = {
@@ -127,13 +135,17 @@ def ablation(scorer: Scorer) -> Chart:
     }
 
     def colour(method: Method) -> str:
-        return colour_of("mixed-all" if method.sets == "mixed-all" else "adaptive")
+        return colour_of({"gaussian": "mixed"}.get(method.sets, method.sets))
 
-    colours = {name: colour(method) for name, (_, method) in rows.items()}
+    colours = {name: colour(method) for name, (_, method) in rows.items() if name not in PRESETS}
     panels = [
         error_bars(
             title,
-            {name: scorer.curve(method, trials, model) for name, (model, method) in rows.items()},
+            {
+                name: scorer.curve(method, trials, model)
+                for name, (model, method) in rows.items()
+                if name != GAUSSIAN_RIVAL or title == "Gaussian noise"
+            },
             colours,
         )
         for title, trials in groups.items()

@@ -1,4 +1,4 @@
-"""The noise study's two restoring filters. They also serve as methods, in front of `zero`."""
+"""Untrained filters in front of a network: the noise study's two, and a normaliser."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -50,4 +50,17 @@ def _on_each(restore: Callable[[Filters, Picture], Picture]) -> Callable[[Images
     return lambda images: np.stack([restore(_for_input(image), image) for image in images])
 
 
-DENOISERS = {"median": _on_each(Filters.median), "nlm": _on_each(Filters.nlm)}
+def normalised(images: Images) -> Images:
+    """Each image less its median, turned so that its longer tail is bright, and stretched until its
+    brightest pixels are white. A digit in any light then looks much like MNIST's."""
+    flat = images.reshape(len(images), -1)
+    ranks = [round(share * (flat.shape[1] - 1)) for share in (0.01, 0.5, 0.99)]
+    dark, median, bright = np.sort(flat, kind="stable")[:, ranks].T[..., None].astype(np.float32)
+    pixels = flat - median
+    upright = (pixels * pixels * pixels).sum(1, keepdims=True) >= 0
+    reach = np.where(upright, np.maximum(bright - median, 1), np.minimum(dark - median, -1))
+    stretched: Images = np.rint((pixels * (255 / reach)).clip(0, 255)).astype(np.uint8)
+    return stretched.reshape(images.shape)
+
+
+DENOISERS = {"median": _on_each(Filters.median), "nlm": _on_each(Filters.nlm), "norm": normalised}

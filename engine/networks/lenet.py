@@ -17,6 +17,7 @@ from engine.networks.tensors import as_input, filled, random_tensors, weight_sha
 SWITCHED_LAYERS = ("conv1", "conv2")
 # Larger batches push the first layer's maps out of the processor's cache.
 CHUNK = 128
+ACCELERATOR_CHUNK = 4096
 
 
 def squash(values: Tensor) -> Tensor:
@@ -92,8 +93,9 @@ class LeNet(Network):
     def chunks(
         self, images: Images, biases: Mapping[str, Floats], scale: Floats | None
     ) -> Iterator[tuple[Tensor, dict[str, Tensor], Tensor | None]]:
-        for start in range(0, max(len(images), 1), CHUNK):
-            rows = slice(start, start + CHUNK)
+        size = CHUNK if self.device.type == "cpu" else ACCELERATOR_CHUNK
+        for start in range(0, max(len(images), 1), size):
+            rows = slice(start, start + size)
             yield (
                 as_input(images[rows], self.device),
                 {layer: self.placed(bias[rows]) for layer, bias in biases.items()},

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from engine.common.arrays import Floats, Images
-from engine.networks.tensors import as_input
+from engine.networks.tensors import as_input, sent
 
 # From amounts added to each layer's biases to class probabilities.
 Rescorer = Callable[[Mapping[str, Floats]], Floats]
@@ -117,7 +117,7 @@ class Network(nn.Module):
 
     def placed(self, array: Floats) -> Tensor:
         """An array as a float32 tensor on the network's device."""
-        return torch.from_numpy(array).to(self.device, torch.float32)
+        return sent(torch.from_numpy(array).float(), self.device)
 
 
 def with_offsets(biases: Mapping[str, Floats], offsets: Mapping[str, Floats]) -> dict[str, Floats]:

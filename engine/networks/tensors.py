@@ -13,10 +13,15 @@ from engine.common.arrays import Images
 Module = TypeVar("Module", bound=nn.Module)
 
 
+def sent(tensor: Tensor, device: torch.device | str) -> Tensor:
+    """A CPU tensor on `device`. CUDA copies it at once, so there is no need to wait for the GPU."""
+    return tensor.to(device, non_blocking=torch.device(device).type == "cuda")
+
+
 def as_input(images: Images, device: torch.device | str = "cpu") -> Tensor:
     """Pixels in [0, 1] as (count, channels, height, width). In memory the channels are last,
     where the CPU's convolutions are fastest."""
-    pixels = torch.tensor(np.ascontiguousarray(images), device=device).float().mul_(1 / 255)
+    pixels = sent(torch.from_numpy(np.array(images, order="C")), device).float().mul_(1 / 255)
     return (pixels if images.ndim == 4 else pixels.unsqueeze(3)).permute(0, 3, 1, 2)
 
 

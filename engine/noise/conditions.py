@@ -1,7 +1,8 @@
 """Conditions that no bias table covers, for developing and for testing self-calibration.
 
-`random_light` and `stacked` make the calibrator's training data. `HELD_OUT` holds faults of other
-sorts, which nothing is trained or tuned on and which are scored on the test set only.
+`random_light`, `defocused` and `random_noise` make the calibrator's training data. `DEVELOPMENT`
+holds the conditions that guided the design. `HELD_OUT` holds faults of other sorts, which nothing
+is trained, tuned or chosen on, and which are scored on the test set only.
 """
 
 import io
@@ -126,6 +127,50 @@ def _compressed(images: Images, rng: Generator) -> Images:
     return _each(through_camera(images, lambda pixels: 0.55 + 0.3 * pixels), jpeg)
 
 
+def _vignette(pixels: Floats, rng: Generator) -> Floats:
+    down, across = _axes(pixels)
+    return (0.85 - 0.6 * pixels) * (1 - _uniform(pixels, 0.15, 0.3, rng) * (down**2 + across**2))
+
+
+def _moire(pixels: Floats, rng: Generator) -> Floats:
+    waves = np.sin(_uniform(pixels, 14, 26, rng) * _ramp(pixels, rng))
+    return (0.3 + 0.5 * pixels) * (1 + 0.3 * waves)
+
+
+def _show_through(pixels: Floats, rng: Generator) -> Floats:
+    """Writing on the back of thin paper: here the same digit, upside down."""
+    return 0.9 - 0.65 * np.maximum(pixels, _uniform(pixels, 0.15, 0.35, rng) * pixels[:, ::-1])
+
+
+def _dead_rows(pixels: Floats, rng: Generator) -> Floats:
+    return (0.2 + 0.6 * pixels) * (rng.random((*pixels.shape[:2], 1, 1)) > 0.1)
+
+
+def _stained_paper(pixels: Floats, rng: Generator) -> Floats:
+    stains = smooth_field(pixels.shape, 6, rng) > 0.65
+    return np.where(stains, 0.68, 0.85) * (1 - 0.7 * pixels)
+
+
+def _dying_pen(pixels: Floats, rng: Generator) -> Floats:
+    return 0.8 - 0.45 * pixels * smooth_field(pixels.shape, 10, rng)
+
+
+def _halftone(pixels: Floats, rng: Generator) -> Floats:
+    screen = np.resize(np.array([[0.125, 0.625], [0.875, 0.375]]), (pixels.shape[1], 2))
+    dots = screen[:, np.arange(pixels.shape[2]) % 2, None]
+    return np.where(0.15 + 0.8 * pixels > dots, 0.15, 0.9)
+
+
+def _oversharpened(images: Images, rng: Generator) -> Images:
+    def sharpen(image: Images) -> object:
+        return cv2.addWeighted(image, 4, cv2.GaussianBlur(image, (0, 0), 1.5), -3, 0)
+
+    def grainy_paper(pixels: Floats) -> Floats:
+        return 0.65 - 0.25 * pixels + 0.02 * rng.standard_normal(pixels.shape)
+
+    return _each(through_camera(images, grainy_paper), sharpen)
+
+
 DEVELOPMENT: dict[str, Condition] = {
     "dim room": _pixelwise(lambda pixels, rng: 0.15 * pixels),
     "washed out": _pixelwise(lambda pixels, rng: 0.45 + 0.15 * pixels),
@@ -136,8 +181,6 @@ DEVELOPMENT: dict[str, Condition] = {
     "glare, then salt-pepper": stacked(("glare", 0.5), ("salt-pepper", 0.2)),
     "snow, then fog": stacked(("snow", 0.2), ("fog", 0.6)),
     "rain, then gaussian": stacked(("rain", 0.3), ("gaussian", 0.4)),
-}
-HELD_OUT: dict[str, Condition] = {
     "hard shadow on paper": _pixelwise(_hard_shadow),
     "flickering lamp": _pixelwise(_flicker),
     "speckle": _pixelwise(_speckle),
@@ -145,5 +188,15 @@ HELD_OUT: dict[str, Condition] = {
     "sensor column pattern": _pixelwise(_column_pattern),
     "camera shake at dusk": _shaken_at_dusk,
     "heavy JPEG": _compressed,
+}
+HELD_OUT: dict[str, Condition] = {
+    "vignette on paper": _pixelwise(_vignette),
+    "moiré": _pixelwise(_moire),
+    "show-through": _pixelwise(_show_through),
+    "dead sensor rows": _pixelwise(_dead_rows),
+    "stained paper": _pixelwise(_stained_paper),
+    "dying pen": _pixelwise(_dying_pen),
+    "halftone print": _pixelwise(_halftone),
+    "oversharpened": _oversharpened,
 }
 CONDITIONS = DEVELOPMENT | HELD_OUT

@@ -115,6 +115,13 @@ PRESETS = {
         Purpose.FIXED,
         "One set, trained on every kind and level",
     ),
+    "mixed-all+norm": Preset(
+        Method("mixed-all", denoiser="norm"),
+        "#882255",
+        "Normalised, then retrained",
+        Purpose.CLEANING,
+        "mixed-all, after each frame's median is taken away and its contrast is stretched",
+    ),
     "specialist": Preset(
         Method("specialist"),
         "#CC79A7",

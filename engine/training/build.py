@@ -95,19 +95,21 @@ def pending_jobs(
             names = ", ".join(job.name for job in jobs)
             raise UserError(f"No part matches '{pattern}'. The parts are: {names}.")
         wanted |= matches
+    missing = {job.name for job in jobs if not part_path(run.folder, job.name).exists()}
+    interim = {job.name for job in jobs if job.interim}
+    wanted -= interim
     for job in reversed(jobs):
         if job.name in wanted:
-            wanted.update(job.needs)
+            wanted.update(need for need in job.needs if need not in interim or job.name in missing)
 
-    missing: set[str] = set()
+    missing -= interim - wanted
     for job in jobs:
         path = part_path(run.folder, job.name)
         if missing.intersection(job.needs):
             path.unlink(missing_ok=True)  # made from a part that is about to change
-        if not path.exists():
             missing.add(job.name)
-            if job.name.startswith("sets/"):
-                part_path(run.folder / "tables", path.stem).unlink(missing_ok=True)
+        if job.name in missing and job.name.startswith("sets/"):
+            part_path(run.folder / "tables", path.stem).unlink(missing_ok=True)
     return [job for job in jobs if job.name in wanted & missing]
 
 

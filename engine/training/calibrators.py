@@ -25,8 +25,7 @@ from engine.switching.methods import Method
 from engine.switching.model import Model
 from engine.switching.settings import apply, choose
 from engine.training.descent import descend, finish
-from engine.training.estimators import WIDTHS, covered_spans, random_rows
-from engine.training.joint import light_of
+from engine.training.estimators import WIDTHS, covered_spans, random_rows, some_hardened
 from engine.training.recipe import Recipe, draw
 
 ANCHOR_NOISES = [
@@ -45,15 +44,17 @@ def train_calibrator(model: Model, method: Method, data: Dataset, recipe: Recipe
     """A calibrator for one of the model's methods."""
     rng = seeded(recipe.seed, "calibrator")
     anchors = tuple(
-        Anchor(*noise, polarity, *light_of(corrupt(data.images[:2000], *noise, rng)))
+        Anchor(*noise, polarity, *_light_of(corrupt(data.images[:2000], *noise, rng)))
         for noise in ANCHOR_NOISES
         for polarity in (1, -1)
     )
-    strange = data[rng.integers(len(data), size=recipe.share(25))]
+    strange = data[rng.integers(len(data), size=recipe.share(10))]
     groups = np.array_split(strange.images, max(1, len(strange) // _GROUP))
     strange = Dataset(np.concatenate([_distorted(group, rng) for group in groups]), strange.labels)
     familiar = draw(
-        data[rng.integers(len(data), size=len(strange))], covered_spans(model.ranges), rng
+        some_hardened(data[rng.integers(len(data), size=len(strange))], rng),
+        covered_spans(model.ranges),
+        rng,
     )
     strange_features, familiar_features = describe(strange.images), describe(familiar.noisy)
 
@@ -70,8 +71,14 @@ def train_calibrator(model: Model, method: Method, data: Dataset, recipe: Recipe
         return (3 * false_alarms + misses).mean() + 20 * ranking
 
     rows = random_rows(len(strange), recipe.seed)
-    finish(descend(network.parameters(), loss, rows, recipe.share(2), 4e-3, 0.1))
+    finish(descend(network.parameters(), loss, rows, recipe.share(1), 4e-3, 0.1))
     return calibrator
+
+
+def _light_of(images: Images) -> tuple[float, float]:
+    """The mean pixel, and the typical standard deviation within one image."""
+    pixels = images.reshape(len(images), -1) / 255
+    return float(pixels.mean()), float(pixels.std(axis=1).mean())
 
 
 def _distorted(images: Images, rng: Generator) -> Images:

@@ -6,23 +6,22 @@ from engine.storage.part_coding import encode_calibrator, encode_estimator, enco
 from engine.storage.parts import Part
 from engine.switching.methods import switched
 from engine.training import switch_points
+from engine.training.adaptive_parts import (
+    GENERALIST,
+    adaptive_plan,
+    adaptive_set,
+    generalist,
+    mixed_all,
+)
 from engine.training.calibrators import train_calibrator
+from engine.training.division import ADAPTIVE_SETS
 from engine.training.estimators import train_estimator
-from engine.training.joint import ADAPTIVE_SETS, covered_levels
 from engine.training.recipe import trained_tops
 from engine.training.run import PartJob, TrainingRun
-from engine.training.set_parts import denoiser, joint_set, paper_tables, plain_set
-from engine.training.sets import EVERY_KIND, PAPER_SETS, SPECIALISTS
+from engine.training.set_parts import denoiser, paper_tables, plain_set
+from engine.training.sets import PAPER_SETS, SPECIALISTS
 
 STEEPNESSES = (2, 4, 8, 16)
-
-
-def coverage() -> dict[str, dict[str, list[float]]]:
-    """By set and then kind, the levels at which `adaptive` has table rows."""
-    return {
-        name: {key.kind: levels for key, levels in covered_levels(spans).items()}
-        for name, spans in ADAPTIVE_SETS.items()
-    }
 
 
 def _estimator(run: TrainingRun) -> Part:
@@ -34,10 +33,6 @@ def _estimator(run: TrainingRun) -> Part:
 def _calibrator(run: TrainingRun) -> Part:
     calibrator = train_calibrator(run.model(), switched("adaptive"), run.training, run.recipe)
     return encode_calibrator(calibrator)
-
-
-def _adaptive_plan(run: TrainingRun) -> Part:
-    return encode_plan(switch_points.shared_plan(run.model(), coverage(), run.validation))
 
 
 def _switch_plan(run: TrainingRun) -> Part:
@@ -52,17 +47,18 @@ def model_jobs() -> list[PartJob]:
     """The job of every part, each listed after those that it needs."""
     specialists = tuple(f"sets/{name}" for name in ("zero", "max", *SPECIALISTS))
     return [
-        PartJob("sets/mixed-all", partial(plain_set, EVERY_KIND, len(ADAPTIVE_SETS))),
+        PartJob(GENERALIST, generalist, interim=True),
+        PartJob("sets/mixed-all", mixed_all, (GENERALIST,)),
         *(
-            PartJob(f"sets/{name}", partial(joint_set, name, f"tables/{name}", spans))
-            for name, spans in ADAPTIVE_SETS.items()
+            PartJob(f"sets/{name}", partial(adaptive_set, name), (GENERALIST,))
+            for name in ADAPTIVE_SETS
         ),
         *(
-            PartJob(f"sets/{name}", partial(plain_set, [span], 1))
+            PartJob(f"sets/{name}", partial(plain_set, span))
             for name, span in (PAPER_SETS | SPECIALISTS).items()
         ),
         PartJob("estimator", _estimator),
-        PartJob("plans/adaptive", _adaptive_plan, tuple(f"sets/{name}" for name in ADAPTIVE_SETS)),
+        PartJob("plans/adaptive", adaptive_plan, tuple(f"sets/{name}" for name in ADAPTIVE_SETS)),
         PartJob("calibrator", _calibrator, ("plans/adaptive", "estimator")),
         *(
             PartJob(f"tables/{name}", partial(paper_tables, name, 1), (f"sets/{name}",))

@@ -1,58 +1,30 @@
-"""`adaptive`'s parameter sets, each trained together with its bias tables.
+"""Trains a parameter set further, together with its bias tables.
 
-A row has a fixed part and a learned part. The fixed part is the gain and the threshold shift
-that give images at that noise a mean of zero and a clean image's contrast, so one set of filters
-meets every kind of noise on the same scale. The learned part corrects each threshold from there.
+A row holds a first-layer gain and what it adds to each threshold. It starts as the set itself, so
+that switching can only add. A reversed row starts with the thresholds that give its images a clean
+image's mean.
 """
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-import torch
 from torch import Tensor
 
 from engine.common.arrays import Floats, Images
 from engine.networks.lenet import LeNet
-from engine.networks.tensors import as_input
 from engine.noise.injector import corrupt, seeded
 from engine.noise.kinds import KINDS
 from engine.sources.mnist import Dataset
 from engine.switching.tables import BiasTable, Depth, TableKey
-from engine.training.descent import descend, finish
+from engine.training.descent import descend_at_rates, finish
+from engine.training.gradient_pass import training_logits
 from engine.training.recipe import Batch, Recipe, Span, batches, cross_entropy, rounded
 
-# Ranges overlap, so that a misread level near a switch point still meets a trained row.
-ADAPTIVE_SETS = {
-    "adaptive-low": [
-        Span("gaussian", 0, 0.7, 3),
-        Span("gaussian", 0.5, 0.7, 5),
-        Span("poisson", 0, 1, 1),
-        Span("glare", 0, 0.9, 0.4),
-    ],
-    "adaptive-high": [
-        Span("gaussian", 0.6, 1, 2),
-        Span("gaussian", 0.9, 1, 3),
-        Span("gaussian", 1, 1, 5),
-    ],
-    "adaptive-weather": [
-        Span("background", 0, 0.4, 0.7),
-        Span("background", 0.3, 1, 1, polarity=-1),
-        Span("salt-pepper", 0, 0.7, 1.5),
-        Span("salt-pepper", 0.42, 0.7, 2),
-        Span("rain", 0, 0.6, 1.5),
-        Span("snow", 0, 0.5, 3.3),
-        Span("fog", 0, 0.9, 1.5),
-    ],
-}
 # Training reads the table at a slightly wrong level, as a measured one would be.
 LEVEL_JITTER = 0.02
-
-
-def light_of(images: Images) -> tuple[float, float]:
-    """The mean pixel, and the typical standard deviation within one image."""
-    pixels = images.reshape(len(images), -1) / 255
-    return float(pixels.mean()), float(pixels.std(axis=1).mean())
+# A row sees only a few images of each batch, so it learns at this multiple of the weights' rate.
+ROW_RATE = 4
 
 
 def covered_levels(spans: Sequence[Span]) -> dict[TableKey, list[float]]:
@@ -60,60 +32,75 @@ def covered_levels(spans: Sequence[Span]) -> dict[TableKey, list[float]]:
     found: dict[TableKey, set[float]] = {}
     for span in spans:
         inside = (level for level in KINDS[span.kind].levels if span.low <= level <= span.high)
-        found.setdefault(TableKey(span.kind, Depth.ALL_LAYERS, span.polarity), set()).update(inside)
+        found.setdefault(_key(span), set()).update(inside)
     return {key: sorted(levels) for key, levels in found.items()}
+
+
+def _key(span: Span) -> TableKey:
+    return TableKey(span.kind, Depth.ALL_LAYERS, span.polarity)
 
 
 class _Rows(NamedTuple):
     """All of a set's table rows, end to end."""
 
-    scale: Tensor
-    offset: Tensor
-    learned: dict[str, Tensor]
+    polarity: Tensor
+    # The mean pixel in a row's noise, and the mean that its gain and shift take that to.
+    mean: Tensor
+    shifted_mean: Tensor
+    log_gain: Tensor
+    added: dict[str, Tensor]
+
+    @property
+    def scale(self) -> Tensor:
+        """Each row's polarity times its gain."""
+        return self.polarity * self.log_gain.exp()
 
     def biases(self, network: LeNet) -> dict[str, Tensor]:
+        """By layer, each row's biases for this network."""
         rows = {
-            name: network.get_parameter(f"{name}.bias") + self.learned[name]
-            for name in self.learned
+            name: network.get_parameter(f"{name}.bias") + self.added[name] for name in self.added
         }
-        filter_sums = network.conv1.weight.sum((1, 2, 3))
-        rows["conv1"] = rows["conv1"] + self.offset[:, None] * filter_sums
+        shift = self.shifted_mean - self.scale * self.mean
+        rows["conv1"] = rows["conv1"] + shift[:, None] * network.conv1.weight.sum((1, 2, 3))
         return rows
 
 
 def train_jointly(
-    data: Dataset, spans: Sequence[Span], recipe: Recipe, device: str
+    start: LeNet, data: Dataset, spans: Sequence[Span], recipe: Recipe
 ) -> tuple[LeNet, dict[TableKey, BiasTable]]:
-    """A parameter set and its tables, trained together in these spans of noise."""
-    network = LeNet.random(recipe.seed, device, data.classes)
-    levels = covered_levels(spans)
-    rows = _starting_rows(network, data.images[:2000], levels, recipe.seed)
+    """A copy of `start` and its tables, trained together in these spans of noise."""
+    network, levels = LeNet.of(start.tensors, start.device), covered_levels(spans)
+    rows = _starting_rows(network, data.images[:500], levels, recipe.seed)
     ends = np.cumsum([len(table) for table in levels.values()])
     places = {key: np.arange(end - len(levels[key]), end) for key, end in zip(levels, ends)}
+    table_of_span = np.array([list(levels).index(_key(span)) for span in spans])
     rng = seeded(recipe.seed, "level jitter")
 
     def loss(batch: Batch) -> Tensor:
         place = np.empty(len(batch.level), np.float32)
-        for index, span in enumerate(spans):
-            key, chosen = TableKey(span.kind, Depth.ALL_LAYERS, span.polarity), batch.span == index
-            jitter = rng.normal(0, LEVEL_JITTER * KINDS[span.kind].top, chosen.sum())
+        for index, key in enumerate(levels):
+            chosen = table_of_span[batch.span] == index
+            jitter = rng.normal(0, LEVEL_JITTER * KINDS[key.kind].top, chosen.sum())
             place[chosen] = np.interp(batch.level[chosen] + jitter, levels[key], places[key])
-        mix = np.maximum(0, 1 - np.abs(place[:, None] - np.arange(ends[-1], dtype=np.float32)))
-        weights = torch.from_numpy(mix).to(device)
-        biases = {name: weights @ values for name, values in rows.biases(network).items()}
-        logits = network(as_input(batch.noisy, device), biases, weights @ rows.scale)
+        mix = network.placed(np.maximum(0, 1 - np.abs(place[:, None] - np.arange(ends[-1]))))
+        biases = {name: mix @ values for name, values in rows.biases(network).items()}
+        logits = training_logits(network, batch.noisy, biases, mix @ rows.scale)
         return cross_entropy(logits, batch.labels)
 
-    feed = batches(data, spans, recipe.batch, seeded(recipe.seed, "training"))
-    tensors = [*network.parameters(), *rows.learned.values()]
-    finish(descend(tensors, loss, feed, recipe.steps, recipe.peak_rate, recipe.weight_decay))
+    feed = batches(data, spans, recipe.batch, seeded(recipe.seed, "further training"))
+    groups = [
+        (list(network.parameters()), recipe.peak_rate),
+        ([rows.log_gain, *rows.added.values()], ROW_RATE * recipe.peak_rate),
+    ]
+    finish(descend_at_rates(groups, loss, feed, recipe.steps, recipe.weight_decay))
 
-    biases = rows.biases(LeNet.of(rounded(network.tensors), device))
+    shipped = LeNet.of(rounded(network.tensors), network.device)
+    biases = rows.biases(shipped)
 
     def part(values: Tensor, key: TableKey) -> Floats:
         return values.numpy(force=True)[places[key]]
 
-    tables = {
+    return shipped, {
         key: BiasTable(
             np.array(levels[key]),
             {name: part(values, key) for name, values in biases.items()},
@@ -121,26 +108,21 @@ def train_jointly(
         )
         for key in levels
     }
-    # With switching off, the set keeps its first row, with the fixed part of clean images.
-    clean = rows._replace(offset=torch.full_like(rows.offset, -light_of(data.images[:2000])[0]))
-    own = {f"{name}.bias": values[0] for name, values in clean.biases(network).items()}
-    return LeNet.of(rounded(network.tensors | own), device), tables
 
 
 def _starting_rows(
     network: LeNet, sample: Images, levels: dict[TableKey, list[float]], seed: int
 ) -> _Rows:
     rng = seeded(seed, "row statistics")
-    _, clean_contrast = light_of(sample)
-    scales, offsets = [], []
-    for key, table_levels in levels.items():
-        for level in table_levels:
-            mean, contrast = light_of(corrupt(sample, key.kind, level, rng))
-            scales.append(key.polarity * clean_contrast / max(contrast, 1 / 255))
-            offsets.append(-scales[-1] * mean)
-    device = network.device
-    learned = {
-        name: torch.zeros(len(scales), len(own), device=device)
-        for name, own in network.biases.items()
-    }
-    return _Rows(torch.tensor(scales, device=device), torch.tensor(offsets, device=device), learned)
+    polarity, mean = network.placed(
+        np.array(
+            [
+                (key.polarity, corrupt(sample, key.kind, level, rng).mean() / 255)
+                for key, table_levels in levels.items()
+                for level in table_levels
+            ]
+        )
+    ).T
+    added = {name: mean.new_zeros(len(mean), len(own)) for name, own in network.biases.items()}
+    shifted_mean = mean.where(polarity > 0, float(sample.mean()) / 255)
+    return _Rows(polarity, mean, shifted_mean, mean.new_zeros(len(mean)), added)

@@ -1,7 +1,7 @@
 """The one recipe that trains every network, and the noisy batches that it feeds on."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +10,7 @@ from numpy.random import Generator
 from torch import Tensor
 
 from engine.common.arrays import Floats, Images, Ints
+from engine.networks.tensors import sent
 from engine.noise.injector import corrupt
 from engine.noise.kinds import KINDS, Kinds
 from engine.sources.mnist import Dataset
@@ -28,6 +29,10 @@ class Recipe:
     def share(self, fraction: float) -> int:
         """Steps for a side job, so that a short run is short throughout."""
         return max(2, round(self.steps * fraction))
+
+    def further(self, sets: int = 1) -> "Recipe":
+        """The recipe that goes on from the generalist, for as long as `sets` of `adaptive`'s."""
+        return replace(self, steps=sets * self.share(3 / 8), peak_rate=self.peak_rate / 2)
 
 
 class Span(NamedTuple):
@@ -82,7 +87,7 @@ def batches(
 
 def cross_entropy(logits: Tensor, labels: Ints) -> Tensor:
     """The mean loss of some logits, against their labels."""
-    return torch.nn.functional.cross_entropy(logits, torch.from_numpy(labels).to(logits.device))
+    return torch.nn.functional.cross_entropy(logits, sent(torch.from_numpy(labels), logits.device))
 
 
 def rounded(tensors: dict[str, Tensor]) -> dict[str, Tensor]:

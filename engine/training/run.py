@@ -42,3 +42,5 @@ class PartJob:
     name: str
     make: Callable[[TrainingRun], Part]
     needs: tuple[str, ...] = ()
+    # It serves only to make other parts, so a model that has those does not need it.
+    interim: bool = False

@@ -19,7 +19,6 @@ from engine.switching.model import Model
 from engine.switching.tables import BiasTable, Depth, SetTables, TableKey
 from engine.training import switch_points
 from engine.training.descent import descend, finish
-from engine.training.joint import train_jointly
 from engine.training.recipe import Batch, Span, batches, rounded, trained_tops
 from engine.training.run import TrainingRun
 from engine.training.sets import PAPER_SETS, train_set
@@ -35,24 +34,15 @@ def scores(
     return {"validation accuracy": dict(zip(map(str, noises), accuracies.tolist()))}
 
 
-def plain_set(spans: Sequence[Span], budgets: int, run: TrainingRun) -> Part:
-    """A parameter set with no tables, trained for `budgets` times the recipe's steps."""
-    recipe = replace(run.recipe, steps=budgets * run.recipe.steps)
-    network = train_set(run.training, spans, recipe, run.device)
-    record = {"recipe": vars(recipe), "noise": [span._asdict() for span in spans]}
-    record |= scores(run, _alone(network), Method("set"), spans)
-    return encode_set(network, record)
+def noise_record(spans: Sequence[Span]) -> dict[str, object]:
+    """The noise that a part was trained in, for its record."""
+    return {"noise": [span._asdict() for span in spans]}
 
 
-def joint_set(name: str, tables_name: str, spans: Sequence[Span], run: TrainingRun) -> Part:
-    """A set that is trained together with its tables, which are written as `tables_name`."""
-    network, tables = train_jointly(run.training, spans, run.recipe, run.device)
-    with_polarities = _with_polarities(network, SetTables(tables), run)
-    model = _alone(network, with_polarities)
-    record: dict[str, object] = {"noise": [span._asdict() for span in spans]}
-    record |= scores(run, model, switched("set"), spans)
-    part = encode_tables(name, network, with_polarities)
-    run.write(tables_name, part)
+def plain_set(span: Span, run: TrainingRun) -> Part:
+    """A parameter set with no tables, trained from random weights in this span of noise."""
+    network = train_set(run.training, [span], run.recipe, run.device)
+    record = noise_record([span]) | scores(run, _alone(network), Method("set"), [span])
     return encode_set(network, record)
 
 
@@ -65,7 +55,7 @@ def paper_tables(name: str, steepness: int, run: TrainingRun) -> Part:
     tables: dict[TableKey, BiasTable] = {}
     for kind in kinds:
         tables |= _kind_tables(network, span, KINDS[kind], steepness, run)
-    chosen = _with_polarities(network, SetTables(tables), run)
+    chosen = with_polarities(network, SetTables(tables), run)
     part = encode_tables(name, network, chosen)
     whole_range = [Span(kind, 0, KINDS[kind].top) for kind in kinds]
     part.record.update(scores(run, _alone(network, chosen), switched("set"), whole_range))
@@ -117,7 +107,7 @@ def denoiser(span: Span, run: TrainingRun) -> Part:
     restore = Autoencoder(shipped).restore
     model = replace(run.model(), denoisers={"dae": restore})
     record = scores(run, model, Method("zero", denoiser="dae"), [span])
-    return Part(shipped, {"noise": [span._asdict()]} | record)
+    return Part(shipped, noise_record([span]) | record)
 
 
 def _alone(network: LeNet, tables: SetTables | None = None) -> Model:
@@ -125,7 +115,8 @@ def _alone(network: LeNet, tables: SetTables | None = None) -> Model:
     return Model(labels, {"set": network}, {"set": tables or SetTables()})
 
 
-def _with_polarities(network: LeNet, tables: SetTables, run: TrainingRun) -> SetTables:
+def with_polarities(network: LeNet, tables: SetTables, run: TrainingRun) -> SetTables:
+    """The tables, with the levels at which the set is better reversed."""
     model = _alone(network, tables)
     polarities = {
         kind: switch_points.choose_polarities(model, "set", run.validation, kind)

@@ -31,17 +31,24 @@ PAPER_SETS = {
 SPECIALISTS = {
     f"gaussian-{level}": Span("gaussian", level, level) for level in KINDS["gaussian"].levels[1:-1]
 }
-EVERY_KIND = [Span(kind, 0, top) for kind, top in trained_tops().items()]
+# The generalist's noise: every kind over its whole range, and once more over the harder half.
+EVERY_KIND = [Span(kind, low, top) for kind, top in trained_tops().items() for low in (0, top / 2)]
 
 
-def train_set(data: Dataset, spans: Sequence[Span], recipe: Recipe, device: str) -> LeNet:
-    """A LeNet that is trained in these spans of noise."""
-    network = LeNet.random(recipe.seed, device, data.classes)
+def train_set(
+    data: Dataset, spans: Sequence[Span], recipe: Recipe, device: str, start: LeNet | None = None
+) -> LeNet:
+    """A LeNet that is trained in these spans of noise, from random weights or from `start`'s."""
+    network = (
+        LeNet.of(start.tensors, device)
+        if start
+        else LeNet.random(recipe.seed, device, data.classes)
+    )
 
     def loss(batch: Batch) -> Tensor:
         return cross_entropy(training_logits(network, batch.noisy), batch.labels)
 
-    feed = batches(data, spans, recipe.batch, seeded(recipe.seed, "training"))
-    tensors = network.parameters()
+    rng = seeded(recipe.seed, "further training" if start else "training")
+    feed, tensors = batches(data, spans, recipe.batch, rng), network.parameters()
     finish(descend(tensors, loss, feed, recipe.steps, recipe.peak_rate, recipe.weight_decay))
     return LeNet.of(rounded(network.tensors), device)

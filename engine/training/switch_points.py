@@ -15,6 +15,7 @@ from engine.sources.mnist import Dataset
 from engine.switching.methods import Method, switched
 from engine.switching.model import ANY_KIND, Model, Plan
 from engine.switching.tables import Depth, Steps
+from engine.training.division import HIGH, LOW, WEATHER
 from engine.training.recipe import trained_tops
 
 Value = TypeVar("Value")
@@ -100,23 +101,17 @@ def specialist_plan() -> Plan:
     return {"gaussian": Steps(points, names), ANY_KIND: Steps((), ("zero",))}
 
 
-def shared_plan(
-    model: Model, coverage: Mapping[str, Mapping[str, Sequence[float]]], data: Dataset
-) -> Plan:
-    """The plan for sets that divide the kinds among them.
-
-    `coverage` is by set, then kind: its levels."""
-    plan = {ANY_KIND: Steps((), (next(iter(coverage)),))}
-    for kind in trained_tops():
-        levels = {name: kinds[kind] for name, kinds in coverage.items() if kind in kinds}
-        if len(levels) == 1:
-            plan[kind] = Steps((), tuple(levels))
-            continue
-        (low, low_levels), (high, high_levels) = levels.items()
-        options = {name: switched(name) for name in levels}
-        overlap = np.linspace(min(high_levels), max(low_levels), 5).tolist()
-        steps = choose_between(model, options, data, kind, overlap)
-        if steps.values != (low, high):  # no crossing within the overlap: change at one of its ends
-            steps = Steps((overlap[0 if steps.values[0] == high else -1],), (low, high))
-        plan[kind] = steps
+def adaptive_plan(model: Model, data: Dataset) -> Plan:
+    """The plan that starts with the low set, and changes to a kind's own where that is better."""
+    plan = {kind: Steps((), (LOW,)) for kind in (ANY_KIND, *trained_tops())}
+    for name in (HIGH, WEATHER):
+        for kind in model.tables[name].kinds:
+            levels = KINDS[kind].levels[::2]
+            noises = [Noise(kind, level) for level in levels[1:]]
+            # Clean images are read as any kind at level 0, so one set must have them in all kinds.
+            curves = {
+                each: np.append(each == LOW, accuracies(model, switched(each), data, noises))
+                for each in (LOW, name)
+            }
+            plan[kind] = best_steps(levels, curves)
     return plan

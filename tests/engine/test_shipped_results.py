@@ -75,3 +75,19 @@ def test_adaptive_has_the_least_error_over_all_kinds(model):
 def test_the_weights_stay_small():
     files = [path for path in WEIGHTS.rglob("*.safetensors") if path.parent.name != "ablation"]
     assert sum(path.stat().st_size for path in files) < 30e6
+
+
+@pytest.mark.parametrize("edge", [30, 128, 200])
+@pytest.mark.parametrize("softness", [1, 50])
+def test_strokes_of_pure_white_are_read_as_clean(model, digits, edge, softness):
+    drawn = np.rint(255 * ((digits.images[:300] - float(edge)) / softness).clip(0, 1))
+    levels = model.meter(stills=True).measure(drawn.astype(np.uint8)).level
+    assert np.quantile(levels, 0.95) < 0.02
+
+
+def test_zero_has_a_table_that_helps_in_every_kind(model, digits):
+    for kind, top in model.ranges.items():
+        plain, switched = (
+            accuracy(model, digits[:300], name, (kind, 0.8 * top)) for name in ("zero", "zero+bias")
+        )
+        assert switched > plain + 2 or (kind == "poisson" and switched > 90), kind
