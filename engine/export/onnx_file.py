@@ -4,7 +4,6 @@ import io
 import json
 import warnings
 from collections.abc import Callable
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -20,6 +19,7 @@ from engine.common.errors import UserError
 from engine.common.files import require_writable_folder, write_atomically
 from engine.common.paths import ASSETS
 from engine.common.progress import SILENT, Progress
+from engine.common.version import program_version
 from engine.export.standalone import Standalone, as_pixels
 from engine.measuring.photo_estimator import PhotoEstimator
 from engine.noise.injector import Injector, Noise
@@ -127,7 +127,7 @@ def _serialised(model: Model, method: Method, module: Standalone, sample: Tensor
             raise UserError(f"The network cannot be written as ONNX: {cause}") from error
     graph = onnx.load_from_string(file.getvalue())
     facts = {"labels": json.dumps(model.labels), "method": method.name}
-    onnx.helper.set_model_props(graph, facts | {"biasswitch": version("biasswitch")})
+    onnx.helper.set_model_props(graph, facts | {"biasswitch": program_version()})
     content: bytes = graph.SerializeToString()
     return content
 

@@ -9,13 +9,14 @@ from engine.charts.panels import Chart
 from engine.charts.recipe import Recipe
 from engine.common.errors import MissingPart, UserError
 from engine.common.progress import Progress
-from engine.figures import adaptive_figures, cost, paper_claims, paper_figures
+from engine.figures import adaptive_figures, cost, paper_claims, paper_figures, photo_figures
 from engine.figures.request import Request
 from engine.figures.stored import stored_chart
 from engine.pipeline import Framing
 from engine.scoring.labelled_data import open_examples
 from engine.scoring.scorer import Scorer
 from engine.storage.loading import model_fingerprint
+from engine.storage.tuned_folders import PHOTO_MODEL
 from engine.switching.model import Model
 
 
@@ -48,6 +49,7 @@ FIGURES = {
     "kinds": Figure("Every kind of noise", adaptive_figures.kinds),
     "conditions": Figure("Conditions kept out of training", adaptive_figures.conditions),
     "ablation": Figure("What each part adds", adaptive_figures.ablation),
+    "photos": Figure("A frozen photo model and its rivals", photo_figures.photos, PHOTO_MODEL),
 }
 
 

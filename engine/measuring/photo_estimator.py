@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
-from engine.common.arrays import Images, in_pieces
+from engine.common.arrays import Floats, Images, in_pieces
 from engine.measuring.readings import NO_ANCHOR, Readings
 from engine.networks.noise_reader import NoiseReader
 from engine.networks.tensors import as_input
@@ -25,11 +25,13 @@ class PhotoEstimator:
     # A picture counts as clean if the chance of that is above this.
     clean_above: float = 0.5
 
-    @torch.inference_mode()
+    def clean_chances(self, images: Images) -> Floats:
+        """For each image, the chance that it is clean."""
+        return self._read(images)[0].softmax(1)[:, -1].numpy()
+
     def measure(self, images: Images) -> Readings:
         """A reading for each image. A clean one gets the first kind, at level 0."""
-        pieces = (self.network(as_input(piece)) for piece in in_pieces(images, _PIECE_PIXELS))
-        scores, shares = map(torch.cat, zip(*pieces))
+        scores, shares = self._read(images)
         noisy = (scores.softmax(1)[:, -1] <= self.clean_above).numpy()
         kind = scores[:, :-1].argmax(1).numpy() * noisy
         share = shares.clamp(0, 1).numpy()[np.arange(len(images)), kind]
@@ -38,3 +40,8 @@ class PhotoEstimator:
         return Readings(
             self.kinds, kind, level, level, anchor, np.zeros(len(kind)), np.ones(len(kind))
         )
+
+    @torch.inference_mode()
+    def _read(self, images: Images) -> tuple[torch.Tensor, ...]:
+        pieces = (self.network(as_input(piece)) for piece in in_pieces(images, _PIECE_PIXELS))
+        return tuple(map(torch.cat, zip(*pieces)))

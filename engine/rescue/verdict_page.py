@@ -1,9 +1,9 @@
 """A verdict as one HTML page. It holds no picture, and needs no other file."""
 
 from html import escape
-from importlib.metadata import version
 from pathlib import PurePath
 
+from engine.common.version import program_version
 from engine.rescue.verdict import Row, Verdict
 
 _STYLE = """
@@ -45,7 +45,7 @@ def verdict_page(verdict: Verdict) -> str:
             *lines,
             "</table><h2>How this was measured</h2>",
             *(f"<p>{escape(note)}</p>" for note in verdict.notes),
-            f"<p>Made by BiasSwitch {version('biasswitch')}.</p></html>",
+            f"<p>Made by BiasSwitch {program_version()}.</p></html>",
         ]
     )
 

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import torch
@@ -12,6 +13,7 @@ from engine.common.progress import Progress
 from engine.measuring.photo_estimator import PhotoEstimator
 from engine.networks.noise_reader import NoiseReader
 from engine.networks.tensors import as_input
+from engine.noise.injector import seeded
 from engine.training.descent import descend
 from engine.training.frozen.lessons import Lesson, Lessons
 from engine.training.frozen.pace import half_precision
@@ -22,6 +24,9 @@ _CLEAN_SHARE = 0.2
 # Drawing the noise takes longer than learning from it, so each batch is used this many times.
 _USES = 3
 _KEPT_BATCHES = 30
+# Faint noise looks clean, and does little harm. So the doubt goes to "clean": the bar is set where
+# only this share of clean views falls under it, within these bounds.
+_MISREAD_CLEAN, _CLEAN_VIEWS, _CLEAN_ABOVE = 0.03, 400, (0.1, 0.5)
 
 
 def train_photo_estimator(
@@ -48,10 +53,16 @@ def train_photo_estimator(
 
     progress.begin("Training the estimator", steps)
     batches = _reused(lessons.batches(_BATCH, _CLEAN_SHARE, heavy=False), seed)
-    for _ in descend(network.parameters(), loss, batches, steps, 2e-3 if start else 5e-3, 0.02):
+    # With no new kind to learn, a short run at a high rate would only lose what `start` knows.
+    rate = 5e-3 if start is None else 2e-3 if set(kinds) - set(start.kinds) else 3e-4
+    for _ in descend(network.parameters(), loss, batches, steps, rate, 0.02):
         progress.advance()
     finished = NoiseReader.of(rounded(network.cpu().state_dict()))
-    return PhotoEstimator(finished, kinds, tuple(lessons.tops.values()))
+    estimator = PhotoEstimator(finished, kinds, tuple(lessons.tops.values()))
+    rng = seeded(seed, "clean views")
+    views = np.stack([lessons.view(rng) for _ in range(min(_CLEAN_VIEWS, 4 * steps))])
+    least = float(np.quantile(estimator.clean_chances(views), _MISREAD_CLEAN))
+    return replace(estimator, clean_above=float(np.clip(least, *_CLEAN_ABOVE)))
 
 
 def _starting_network(
