@@ -1,15 +1,12 @@
 """The `predict` command: the answers for images and videos."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Exit, Option
 
 from cli import options
 from cli.output import Bar, print_json, print_text
-
-if TYPE_CHECKING:
-    pass
 
 
 def predict(
@@ -38,13 +35,17 @@ def predict(
 
     loaded, framing = open_model(model, device), Framing(mode_of(raw, real_light))
     chosen, told = method_named(method or loaded.default_method), options.sensor_of(sensor, reading)
-    records = []
+    records, warned = [], set()
     with Bar() as progress:
         for record in prediction.predict(loaded, paths, chosen, told, framing, progress):
             records.append(record | ({"sensor": True, "reading": reading} if told else {}))
             if "error" in record:
                 progress.warn(record["error"])
-            elif not as_json:
+                continue
+            if (warning := record.get("warning")) and (record["path"], warning) not in warned:
+                warned.add((record["path"], warning))
+                progress.warn(f"{record['path']}: {warning}")
+            if not as_json:
                 print_text(_line(record) + (f", {told}" if told else ""))
         failures = sum("error" in record for record in records)
         if failures and len(records) > 1:

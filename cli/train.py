@@ -44,7 +44,7 @@ def train(
     ] = None,
     clutter: Annotated[
         Path | None,
-        Option(metavar="FOLDER", help="Photos with no handwriting: also train the digit detector."),
+        Option(metavar="FOLDER", help="Photos with no handwriting: also train the digit finder."),
     ] = None,
     workers: options.Workers = None,
     seed: options.Seed = 0,

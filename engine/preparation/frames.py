@@ -9,6 +9,7 @@ import numpy as np
 
 from engine.common.arrays import Images, Picture
 from engine.common.boxes import Box
+from engine.noise.injector import Noise
 from engine.sources.pictures import grey, resized
 
 # "auto" is the model's own preparation, "light" only crops and resizes, and "raw" takes the
@@ -23,6 +24,12 @@ class Prepared(NamedTuple):
     boxes: list[Box]
     # Indices into `inputs`, line by line, in reading order.
     lines: list[list[int]]
+    # The noise in the frame, if the inputs were redrawn and so no longer show it.
+    noise: Noise | None = None
+    # The chance, at best, that the inputs are all that the frame holds, and are legible.
+    certainty: float = 1.0
+    # For the user, if the frame is past a limit and may not have been read in full.
+    warning: str = ""
 
     @classmethod
     def whole(cls, image: Picture, frame: Picture) -> "Prepared":

@@ -26,6 +26,7 @@ _BATCH_PIXELS = 64 * 28 * 28
 
 
 def text_of(labels: Sequence[str], lines: list[list[int]], probabilities: Floats) -> str:
+    """Each input's likeliest label, in reading order, with a newline between lines."""
     answers = probabilities.argmax(1)
     return "\n".join("".join(labels[answers[index]] for index in line) for line in lines)
 
@@ -91,15 +92,16 @@ def _records(
         for frame in batch:
             if isinstance(frame, UserError):
                 yield {"error": str(frame)}
-            elif outcome is None or not len(frame.inputs):
-                yield {"text": "", "confidence": 0.0, "noise": None, "level": None}
-            else:
+                continue
+            record: Prediction = {"text": "", "confidence": 0.0, "noise": None, "level": None}
+            if outcome and len(frame.inputs):
                 probabilities = outcome.answers[0].probabilities[row : row + len(frame.inputs)]
-                kind, level = outcome.measured.noise(row)
+                kind, level = frame.noise or outcome.measured.noise(row)
                 row += len(frame.inputs)
-                yield {
+                record = {
                     "text": text_of(pipeline.model.labels, frame.lines, probabilities),
-                    "confidence": round(float(probabilities.max(1).min()), 4),
+                    "confidence": round(min(float(probabilities.max(1).min()), frame.certainty), 4),
                     "noise": kind,
                     "level": round(level, 4),
                 }
+            yield record | ({"warning": frame.warning} if frame.warning else {})

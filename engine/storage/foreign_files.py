@@ -7,7 +7,7 @@ import safetensors
 from engine.common.errors import UserError
 from engine.storage.parts import SUFFIX, part_path
 
-_SINGLE_PARTS = ("biasswitch", "samples", "estimator", "calibrator", "detector")
+_SINGLE_PARTS = ("biasswitch", "samples", "estimator", "calibrator", "finder")
 _GROUPS = ("sets", "fronts", "tables", "plans", "denoisers", "kinds", "experiments", "ablation")
 
 

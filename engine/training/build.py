@@ -11,11 +11,12 @@ import torch
 from engine.common.devices import check_device
 from engine.common.errors import UserError
 from engine.common.progress import Progress
+from engine.storage.digit_finder import FINDER
 from engine.storage.foreign_files import refuse_foreign_files
 from engine.storage.model_files import claim_folder
 from engine.storage.parts import Part, fingerprint, part_path
 from engine.training.ablation import ablation_jobs
-from engine.training.finder_jobs import detector_job
+from engine.training.finder_jobs import finder_job
 from engine.training.jobs import model_jobs
 from engine.training.own_data import Material
 from engine.training.recipe import Recipe
@@ -44,10 +45,10 @@ def train_model(
 
     `starting` is called once nothing is left that could be refused.
     """
-    jobs = model_jobs() + ([detector_job(clutter)] if clutter else [])
+    jobs = model_jobs() + ([finder_job(clutter)] if clutter else [])
     if any(pattern.startswith("ablation") for pattern in patterns):
         jobs += ablation_jobs()
-    pending = pending_jobs(run, jobs, [*patterns, *(["detector"] if clutter else [])])
+    pending = pending_jobs(run, jobs, [*patterns, *([FINDER] if clutter else [])])
     starting()
     progress.begin("Training parts", len(pending))
     for _ in run_jobs(run, pending, workers or (-1 if run.device == "cpu" else 1)):

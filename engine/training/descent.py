@@ -1,6 +1,7 @@
 """The optimiser of all training: AdamW on a one-cycle schedule."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager
 from typing import TypeVar
 
 import torch
@@ -45,6 +46,14 @@ def descend_at_rates(
     for group in tensors:
         for tensor in group:
             tensor.requires_grad_(False)
+
+
+def half_precision(device: torch.device) -> AbstractContextManager[object]:
+    """Where the device has bfloat16, that halves the time, and gradients tolerate it."""
+    if device.type == "cuda":
+        return torch.autocast("cuda", torch.bfloat16, torch.cuda.is_bf16_supported(False))
+    native = device.type == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16", False)
+    return torch.autocast("cpu", torch.bfloat16, native)
 
 
 def finish(steps: Iterable[object]) -> None:

@@ -1,143 +1,135 @@
-"""Picks the digits among a frame's candidates, and puts them in reading order."""
+"""Finds the digits in a frame, and maps the ink of each."""
 
 import math
-from collections.abc import Iterable
+from typing import NamedTuple
 
-import cv2
 import numpy as np
+import torch
+from scipy.special import expit
+from torch import nn
 
-from engine.common.arrays import Picture
-from engine.preparation.digits.candidates import SEARCHES, Candidate, Search, patch, propose
-from engine.preparation.digits.detector import Detector
+from engine.common.arrays import Floats, Picture
+from engine.common.boxes import Box
+from engine.preparation.digits.lines import in_line
+from engine.preparation.digits.networks import CLOSE_UP, NO_DIGIT, Spotter, Tracer
+from engine.preparation.digits.picture_noise import Gauge
+from engine.preparation.digits.views import SMALLEST, close_up, contrast_planes, peaks, pyramid
+from engine.preparation.digits.whole import Gate
 
-# Log-odds that the best digit of a frame needs, that others on its sheet need, and that one
-# needs if it continues a line of digits in the same ink.
-SURE = 0.5
-BESIDE = -1.0
-IN_LINE = -5.0
-# Added for a clear mark on an otherwise empty sheet. Close up, a 1 looks like any edge in a room.
-ALONE = 3.5
-CROWDED = 8.0
-_CROP_SIDE = 48
+# The most digits that are read in one frame.
+MAX_DIGITS = 1000
+# The log-odds that the spotter must give a place before the tracer looks at it.
+WORTH_A_LOOK = -1.8
+# The evidence that a digit needs by itself, and beside another of its size.
+ALONE, IN_LINE = 3.0, -1.0
+# Two boxes that share more than this are rivals for the same ink.
+_SAME_INK = 0.65
+_MARGIN = 8
 
 
-def find_digits(
-    detector: Detector, picture: Picture, searches: Iterable[Search] = SEARCHES
-) -> list[Candidate]:
-    """The most prominent first."""
-    candidates = propose(picture, searches)
-    if not candidates:
-        return []
-    odds = detector(np.stack([patch(candidate) for candidate in candidates]))
-    odds -= [_lacework(each) if chance > BESIDE else 0 for each, chance in zip(candidates, odds)]
-    sure = odds + [_context(candidate, *picture.shape[:2]) for candidate in candidates] > SURE
-    if not sure.any():
-        return []
+class Finder(nn.Module):
+    """The four networks that find digits. They are trained and stored together."""
 
-    kept: list[int] = []
-    # Among rivals for the same ink, a larger one wins unless it is clearly worse: a digit's
-    # stroke is often a fine 1 by itself. A lower threshold keeps the faint strokes.
-    for index in np.argsort(-(np.minimum(odds, 5) + 0.1 * odds + _completeness(candidates))):
-        box = candidates[index].box
-        if odds[index] > IN_LINE and all(
-            box.shared_area(other) < 0.5 * min(box.area, other.area)
-            for other in (candidates[rival].box for rival in kept)
-        ):
-            kept.append(int(index))
-    if not (leaders := [index for index in kept if sure[index]]):
-        leaders = [int(np.where(sure, odds, -np.inf).argmax())]
-        kept = leaders
-    leader = candidates[
-        max(leaders, key=lambda index: _prominence(candidates[index], float(odds[index])))
-    ]
-    digits = [leader]
-    doubtful: list[Candidate] = []
-    for index in kept:
-        if (candidate := candidates[index]) is not leader:
-            belongs = odds[index] > BESIDE and _belongs(candidate, leader, sure[index])
-            (digits if belongs else doubtful).append(candidate)
+    def __init__(self) -> None:
+        super().__init__()
+        self.spotter, self.tracer, self.gate, self.gauge = Spotter(), Tracer(), Gate(), Gauge()
+
+
+class Mark(NamedTuple):
+    """Something that may be a digit."""
+
+    box: Box
+    # The spotter's and the tracer's log-odds that it is one, added up.
+    evidence: float
+    # The log-odds of its own ink at each pixel of its close-up.
+    ink: Floats
+    # If it is a digit, the chance of each.
+    reading: Floats
+
+    @property
+    def size(self) -> float:
+        """The longer side of its box."""
+        return max(self.box.width, self.box.height)
+
+
+class Findings(NamedTuple):
+    """The digits of a frame, the most prominent first, and the marks that were passed over."""
+
+    digits: list[Mark]
+    others: list[Mark]
+
+
+@torch.inference_mode()
+def find_digits(finder: Finder, frame: Picture, finest: float = 0) -> Findings:
+    """Searches the levels of the frame's pyramid whose pixels are `finest` or larger."""
+    levels, spots = pyramid(frame), []
+    for step, pixels in levels.items():
+        spots += _spots(finder.spotter, pixels, step) if step >= finest else []
+    spots.sort(reverse=True)
+    spots = [spots[row] for row in _distinct([box for _, box in spots], np.maximum)]
+    marks = _traced(finder.tracer, levels, spots[: 2 * MAX_DIGITS])
+    return _chosen(marks, math.sqrt(frame.shape[0] * frame.shape[1]))
+
+
+def _spots(spotter: Spotter, pixels: Floats, step: float) -> list[tuple[float, Box]]:
+    """The log-odds and the box, in the frame's pixels, of each likely digit on one level."""
+    margins = [(_MARGIN, _MARGIN + -side % 16) for side in pixels.shape]
+    answer = spotter(torch.from_numpy(np.pad(contrast_planes(pixels), [(0, 0), *margins])[None]))
+    spots = []
+    for odds, whole in peaks(answer[0].numpy(), WORTH_A_LOOK, 2 * MAX_DIGITS):
+        shown = np.clip(whole.moved(-_MARGIN, -_MARGIN), 0, pixels.shape[::-1] * 2)
+        if Box(*shown).area > whole.area / 2:
+            spots.append((odds, Box(*(shown * step).tolist())))
+    return spots
+
+
+def _distinct(boxes: list[Box], of: np.ufunc) -> list[int]:
+    """The boxes that are no rival of an earlier one, going by the smaller or the larger area."""
+    edges = np.reshape(boxes, (-1, 4))
+    areas = np.prod(edges[:, 2:] - edges[:, :2], 1)
+    kept, free = [], np.ones(len(boxes), bool)
+    for row, box in enumerate(edges):
+        if free[row]:
+            kept.append(row)
+            sides = np.minimum(edges[:, 2:], box[2:]) - np.maximum(edges[:, :2], box[:2])
+            free &= sides.clip(0).prod(1) <= _SAME_INK * of(areas, areas[row])
+    return kept
+
+
+def _traced(
+    tracer: Tracer, levels: dict[float, Floats], spots: list[tuple[float, Box]]
+) -> list[Mark]:
+    """Each spot as the tracer sees it, on the coarsest level where it is not small."""
+    marks: list[Mark] = []
+    for start in range(0, len(spots), 32):
+        spotted, boxes = zip(*spots[start : start + 32])
+        # In steps of 4, since torch builds and keeps a convolution plan for every batch size.
+        planes = np.zeros((len(boxes) + -len(boxes) % 4, 3, CLOSE_UP, CLOSE_UP), np.float32)
+        for row, box in enumerate(boxes):
+            coarsest = max(box.width, box.height) / (2 * SMALLEST)
+            step = max((step for step in levels if step <= coarsest), default=min(levels))
+            planes[row] = close_up(levels[step], Box(*np.divide(box, step))).planes
+        inks, scores = (each[: len(boxes)] for each in tracer(torch.from_numpy(planes)))
+        odds = scores[:, :NO_DIGIT].logsumexp(1) - scores[:, NO_DIGIT]
+        evidence = odds.clamp(max=6).numpy() + spotted
+        readings = scores[:, :NO_DIGIT].softmax(1).numpy()
+        marks += map(Mark, boxes, evidence.tolist(), inks.numpy(), readings)
+    return [mark for mark in marks if mark.ink.max() > 0]
+
+
+def _chosen(marks: list[Mark], frame_size: float) -> Findings:
+    """The marks that are digits beyond doubt, and those that continue their lines."""
+    # Of rivals for the same ink the larger has a start, as a digit's stroke is a fine 1 by itself.
+    marks.sort(key=lambda mark: -mark.evidence - 3 * math.log(mark.box.width + mark.box.height))
+    digits: list[Mark] = []
+    others: list[Mark] = []
+    for mark in (marks[row] for row in _distinct([mark.box for mark in marks], np.minimum)):
+        # The smaller a mark, the more places a frame has for a look-alike.
+        is_sure = mark.evidence + math.log(min(2 * mark.size / frame_size, 1)) > ALONE
+        (digits if is_sure else others).append(mark)
     for digit in digits:  # the list grows along each line
-        digits += (other for other in doubtful if other not in digits and _continues(other, digit))
-    return digits
-
-
-def reading_order(digits: list[Candidate]) -> list[list[int]]:
-    """Indices into `digits`, line by line. A line follows its last digit, so it may slope."""
-    lines: list[list[int]] = []
-    for index in sorted(range(len(digits)), key=lambda index: digits[index].box.left):
-        box = digits[index].box
-
-        def shared_height(line: list[int], box: tuple[float, ...] = box) -> float:
-            last = digits[line[-1]].box
-            shared = min(box[3], last.bottom) - max(box[1], last.top)
-            return shared / min(box[3] - box[1], last.height)
-
-        best = max(lines, key=shared_height, default=None)
-        if best and shared_height(best) > 0.35:
-            best.append(index)
-        else:
-            lines.append([index])
-    return sorted(lines, key=lambda line: np.mean([digits[index].box.bottom for index in line]))
-
-
-def _context(candidate: Candidate, height: int, width: int) -> float:
-    """Log-odds from a mark's place in its frame, which the detector sees little of."""
-    # The smaller a mark, the more places a frame has for a look-alike, so the more it must prove.
-    smallness = 1.5 * math.log(min(2 * candidate.box.height / math.sqrt(height * width), 1))
-    # A wheel is a fine 0, but for the rest of the vehicle beside it.
-    odds = smallness - CROWDED * candidate.surround
-    # In a large frame, a lone blot may be any object on a plain ground; a lone stroke is writing.
-    area = np.count_nonzero(candidate.ink > candidate.threshold) / len(candidate.ink) ** 2
-    if area <= 0.22 or max(height, width) <= _CROP_SIDE:
-        alone, clear = (candidate.share - 0.4) / 0.4, (candidate.strength - 35) / 35
-        odds += ALONE * min(max(alone, 0), 1) * min(max(clear, 0), 1)
-    return odds
-
-
-def _lacework(candidate: Candidate) -> float:
-    """Log-odds against a shape that is full of holes, which the detector's small patch blurs."""
-    mask = (candidate.ink > candidate.threshold).view(np.uint8)
-    outlines, family = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_NONE)
-    # Chalk and pencil leave pinholes, which do not count.
-    holes = sum(
-        parent >= 0 and len(line) > max(len(mask) / 12, 6)
-        for line, parent in zip(outlines, family[0, :, 3])
-    )
-    return min(1.5 * max(holes - 2, 0), 6)
-
-
-def _continues(candidate: Candidate, digit: Candidate) -> bool:
-    box, known = candidate.box, digit.box
-    gap = max(box.left - known.right, known.left - box.right)
-    beside = min(box.bottom, known.bottom) - max(box.top, known.top) > 0.5 * min(
-        box.height, known.height
-    )
-    same_ink = (
-        candidate.source.look.light_ink == digit.source.look.light_ink
-        and 0.6 < candidate.strength / digit.strength < 1.6
-    )
-    inside = box.left > 0 and box.right < candidate.source.step * (
-        candidate.source.ink.shape[1] - 1
-    )
-    taller, shorter = max(box.height, known.height), min(box.height, known.height)
-    return same_ink and beside and inside and 0 < gap < 1.2 * taller and shorter > 0.4 * taller
-
-
-def _completeness(candidates: list[Candidate]) -> np.ndarray:
-    extents = np.log([candidate.box.width + candidate.box.height for candidate in candidates])
-    return np.asarray(4 * extents - 0.5 * np.log([candidate.threshold for candidate in candidates]))
-
-
-def _prominence(candidate: Candidate, odds: float) -> float:
-    trust = float(np.interp(odds, (0, 5), (0.3, 1)))
-    return trust * (candidate.box.height + candidate.box.width / 2) * candidate.strength**0.5
-
-
-def _belongs(candidate: Candidate, leader: Candidate, sure: bool) -> bool:
-    """Writing on one sheet shares its ink, and roughly its size."""
-    box, lead = candidate.box, leader.box
-    if candidate.source.look.light_ink != leader.source.look.light_ink:
-        return False
-    if sure:
-        return box.height > 0.25 * lead.height and candidate.strength > 0.3 * leader.strength
-    return box.height > 0.45 * lead.height and candidate.strength > 0.6 * leader.strength
+        joins = [mark.evidence > IN_LINE and in_line(mark.box, digit.box) for mark in others]
+        digits += (mark for mark, joined in zip(others, joins) if joined)
+        others = [mark for mark, joined in zip(others, joins) if not joined]
+    digits.sort(key=lambda digit: -digit.size * expit(digit.evidence - ALONE))
+    return Findings(digits[:MAX_DIGITS], others)

@@ -14,9 +14,8 @@ from engine.measuring.photo_estimator import PhotoEstimator
 from engine.networks.noise_reader import NoiseReader
 from engine.networks.tensors import as_input
 from engine.noise.injector import seeded
-from engine.training.descent import descend
+from engine.training.descent import descend, half_precision
 from engine.training.frozen.lessons import Lesson, Lessons
-from engine.training.frozen.pace import half_precision
 from engine.training.recipe import rounded
 
 _BATCH = 24

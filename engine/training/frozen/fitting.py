@@ -14,9 +14,9 @@ from engine.networks.fronted import FRONT, FrontedNetwork
 from engine.networks.self_calibration import SelfCalibration
 from engine.networks.tensors import as_input
 from engine.networks.wrapped import WrappedNetwork
-from engine.training.descent import descend_at_rates
+from engine.training.descent import descend_at_rates, half_precision
 from engine.training.frozen.lessons import Lesson, Lessons, cropped
-from engine.training.frozen.pace import half_precision, pace_on
+from engine.training.frozen.pace import pace_on
 from engine.training.frozen.rows import Rows
 from engine.training.frozen.start import Start
 

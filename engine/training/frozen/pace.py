@@ -1,6 +1,5 @@
 """How much a step of tuning takes in, which depends on where it runs."""
 
-from contextlib import AbstractContextManager
 from typing import NamedTuple
 
 import torch
@@ -20,11 +19,3 @@ class Pace(NamedTuple):
 def pace_on(device: torch.device) -> Pace:
     """An accelerator takes hardly longer over many whole pictures than over a few crops."""
     return Pace(12, (128, 176), 64) if device.type == "cpu" else Pace(24, (), 128)
-
-
-def half_precision(device: torch.device) -> AbstractContextManager[object]:
-    """Where the device has bfloat16, that halves the time, and gradients tolerate it."""
-    if device.type == "cuda":
-        return torch.autocast("cuda", torch.bfloat16, torch.cuda.is_bf16_supported(False))
-    native = device.type == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16", False)
-    return torch.autocast("cpu", torch.bfloat16, native)
