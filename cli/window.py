@@ -35,7 +35,7 @@ def window(
     ] = None,
     scene: Annotated[Path | None, Option(metavar="F", help="Open a saved scene or talk.")] = None,
     tab: Annotated[
-        str | None, Option(metavar="T", help="live, thresholds, figures or study.")
+        str | None, Option(metavar="T", help="live, thresholds, figures, study or rescue.")
     ] = None,
     screenshot: Annotated[
         Path | None,

@@ -90,7 +90,7 @@ class Documents(QObject):
             model = load_model(name, self._player.models.device, progress)
             return model, fresh_scene(model)
 
-        self._load(f"Loading {name or 'the digit model'}", load, self._adopt_scene)
+        self._load(f"Loading {name or 'the digit model'}", load, self.adopt_scene)
 
     def start_talk(self, from_tour: bool = False) -> None:
         """Starts an empty talk, or a copy of the tour."""
@@ -178,17 +178,18 @@ class Documents(QObject):
         job = Job(lambda each: [load(each)], self._state.complain, adopt, report=self.loading.emit)
         self.worker.start(job)
 
-    def _adopt_scene(self, loaded: tuple[Model, Scene]) -> None:
+    def adopt_scene(self, loaded: tuple[Model, Scene]) -> None:
+        """Opens a model on a scene, once the user agrees to drop any unsaved edits."""
         if self._state.presenting:
             self._player.set_edits_aside()
-        elif not self._may_drop_edits(partial(self._adopt_scene, loaded)):
+        elif not self._may_drop_edits(partial(self.adopt_scene, loaded)):
             return
         self._state.open(*loaded)
 
     def _adopt_talk(self, loaded: tuple[Model, tuple[Scene, ...]]) -> None:
         (model, scenes), retry = loaded, partial(self._adopt_talk, loaded)
         if len(scenes) == 1 and self.editor.is_unsaved:  # it may be meant for that talk
-            self._adopt_scene((model, scenes[0]))
+            self.adopt_scene((model, scenes[0]))
         elif (self._state.presenting or self._may_drop_edits(retry)) and self._may_drop_talk(retry):
             if not self._state.presenting:
                 self._state.mark_saved(self._state.edits)

@@ -1,4 +1,4 @@
-"""The main part of the window: the four tabs or the audience view, under a caption."""
+"""The main part of the window: the tabs or the audience view, under a caption."""
 
 from collections.abc import Callable
 
@@ -12,8 +12,10 @@ from engine.scenes.scene import TABS
 from gui.audience.captions import LargeText
 from gui.audience.steps import Steps
 from gui.audience.view import AudienceView
+from gui.documents import Documents
 from gui.exports import Exports
 from gui.live.tab import LiveTab
+from gui.rescue.tab import RescueTab
 from gui.runner import Runner
 from gui.state import State
 from gui.study import StudyTab
@@ -34,6 +36,7 @@ class Stage(QWidget):
         runner: Runner,
         exports: Exports,
         player: Player,
+        documents: Documents,
         leave: Callable[[], object],
     ) -> None:
         super().__init__()
@@ -43,6 +46,7 @@ class Stage(QWidget):
             "thresholds": lambda: ThresholdsTab(state, runner, exports),
             "figures": lambda: _figures_tab(state, exports),
             "study": lambda: StudyTab(state, exports),
+            "rescue": lambda: RescueTab(state, exports, documents.adopt_scene),
             _AUDIENCE: lambda: AudienceView(state, runner),
         }
         self.notice, self.caveat = Banner(WRONG), Banner("#E69F00", closable=False)

@@ -1,4 +1,4 @@
-"""The window: controls on the left, four tabs or the audience view, and the status line."""
+"""The window: controls on the left, the tabs or the audience view, and the status line."""
 
 from contextlib import suppress
 from functools import partial
@@ -47,7 +47,12 @@ class Window(QMainWindow):
         self.controls = Controls(state, self.documents, self.runner)
         self.sidebar = Sidebar(self.controls, self.documents, self.player, self.present)
         self.stage = Stage(
-            state, self.runner, self.exports, self.player, partial(self.present, False)
+            state,
+            self.runner,
+            self.exports,
+            self.player,
+            self.documents,
+            partial(self.present, False),
         )
         self.notice = self.stage.notice
         self.setCentralWidget(holding(row(self.sidebar, (self.stage, 1), margin=6)))

@@ -1,6 +1,8 @@
 """Spreads NumPy work over the cores, in whole pieces."""
 
+import os
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
@@ -44,11 +46,34 @@ def _blas_libraries() -> ThreadpoolController:
     return ThreadpoolController().select(user_api="blas")
 
 
+@cache
+def _helpers(process: int) -> ThreadPoolExecutor:
+    """Starting threads for each call would cost a tenth of a short one. A forked process has
+    none of its parent's threads, so each process has a pool of its own."""
+    return ThreadPoolExecutor(os.cpu_count(), "helper")
+
+
 def side_by_side(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     """The result of `work` on each item, on as many threads as torch is allowed."""
+    waiting = deque(enumerate(items))
+    results: dict[int, Result] = {}
+
+    def take_turns() -> None:
+        while True:
+            try:
+                place, item = waiting.popleft()
+            except IndexError:
+                return
+            results[place] = work(item)
+
     threads = min(torch.get_num_threads(), len(items))
     with _serial_products():
-        if threads < 2:
-            return [work(item) for item in items]
-        with ThreadPoolExecutor(threads) as pool:
-            return list(pool.map(work, items))
+        helping = [_helpers(os.getpid()).submit(take_turns) for _ in range(threads - 1)]
+        try:
+            take_turns()
+        finally:
+            waiting.clear()
+            for helper in helping:
+                if not helper.cancel():
+                    helper.result()
+    return [results[place] for place in range(len(items))]

@@ -13,6 +13,7 @@ import torch
 from torch import Tensor
 
 from engine.common.arrays import Images, in_pieces
+from engine.common.threads import side_by_side
 
 GRID = 7
 _EDGE_BINS = 9
@@ -73,8 +74,9 @@ def _describe_grey(images: Images) -> Features:
         images.reshape(len(images), height * width),
         max(1, _CHUNK_PIXELS // (height * width)),
     )
-    chunks = [_sums(flat[at : at + size], height, width) for at in range(0, len(flat), size)]
-    regional, cells, ends = (torch.cat(parts) for parts in zip(*chunks))
+    pieces = [flat[at : at + size] for at in range(0, len(flat), size)]
+    sums = side_by_side(lambda piece: _sums(piece, height, width), pieces)
+    regional, cells, ends = (torch.from_numpy(np.concatenate(parts)) for parts in zip(*sums))
     return _statistics(regional, cells, ends, height, width)
 
 
@@ -126,16 +128,19 @@ def _shifts(width: int) -> tuple[int, ...]:
     return 1, width, 2 * width, 2 * width + 1, 2 * width - 1
 
 
-def _sums(flat: Any, height: int, width: int) -> tuple[Tensor, Tensor, Tensor]:
-    """Everything that touches each pixel. `flat` is a tensor, or an array of 8 bits, in which
-    comparisons are cheapest."""
+def _sums(flat: Any, height: int, width: int) -> tuple[Any, Any, Any]:
+    """Everything that touches each pixel, in the library that `flat` is of. It is a tensor, or an
+    array of 8 bits, in which comparisons are cheapest."""
     library: Any = torch if torch.is_tensor(flat) else np
 
-    def floats(values: Any) -> Tensor:
-        return values.float() if library is torch else torch.from_numpy(values.astype(np.float32))
+    def floats(values: Any) -> Any:
+        return values.float() if library is torch else values.astype(np.float32)
 
     pixels = floats(flat)
-    regions, grid = (each.to(pixels.device) for each in _weights(height, width)[:2])
+    regions, grid = (
+        each.to(flat.device) if library is torch else each.numpy()
+        for each in _weights(height, width)[:2]
+    )
     square = pixels * pixels
     means = [pixels @ regions.T / 255, square @ regions.T / 255**2]
     means.append((square * pixels) @ regions.T / 255**3)
@@ -146,7 +151,7 @@ def _sums(flat: Any, height: int, width: int) -> tuple[Tensor, Tensor, Tensor]:
         step = library.maximum(flat, neighbour) - library.minimum(flat, neighbour)
         means.append(floats(step) @ regions.T / 255)
     ends = floats(library.stack([library.amin(flat, 1), library.amax(flat, 1)], 1)) / 255
-    return torch.stack(means, 1), pixels @ grid / 255, ends
+    return library.stack(means, 1), pixels @ grid / 255, ends
 
 
 @cache

@@ -15,7 +15,7 @@ from engine.switching.methods import Edit, Method, method_named
 from engine.switching.model import Model
 from engine.switching.tables import Depth
 
-Tab = Literal["live", "thresholds", "figures", "study"]
+Tab = Literal["live", "thresholds", "figures", "study", "rescue"]
 TABS: tuple[Tab, ...] = get_args(Tab)
 # Sources that are not paths. A camera may also be "camera:N".
 TEST_SET, PHOTOS, CAMERA, PAD, PASTED = "mnist", "sample-photos", "camera", "pad", "pasted"
