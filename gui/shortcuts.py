@@ -8,8 +8,8 @@ from PySide6.QtGui import QAction, QKeySequence
 # Brackets need AltGr on most European keyboards, which Windows reports as Ctrl and Alt.
 MORE_NOISE = "+", "=", "]", "Ctrl+Alt+]"
 LESS_NOISE = "-", "[", "Ctrl+Alt+["
-# A French keyboard has these where others have 1 to 4.
-_FRENCH_DIGITS = "&é\"'"
+# A French keyboard has these where others have 1 to 5.
+_FRENCH_DIGITS = "&é\"'("
 _OTHERS = [
     ("0 to 9", "Say which digit is shown"),
     ("Arrows, Space", "Step, while presenting"),

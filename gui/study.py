@@ -32,6 +32,8 @@ _INTRODUCTION = (
 
 
 class StudyTab(QWidget):
+    """Runs the noise study, and shows its heatmap and the chosen cell's details."""
+
     def __init__(self, state: State, exports: Exports) -> None:
         super().__init__()
         self._state, self._exports = state, exports
@@ -78,6 +80,7 @@ class StudyTab(QWidget):
         self._clear()
 
     def start(self, folder: Path | None, cache: Path | None = None) -> None:
+        """Starts the study of a folder, or with None of the bundled digits."""
         model, seed = (
             self._state.model if self.network.isChecked() else None,
             self._state.scene.seed,

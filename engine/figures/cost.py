@@ -27,6 +27,7 @@ _SWITCHES = 128
 
 
 def cost(scorer: Scorer) -> Chart:
+    """Each method's bytes, time to switch and operations."""
     require(scorer, "mixed")
     model = scorer.model
     methods = {name: PRESETS[name].method for name in model.method_names}
@@ -64,6 +65,7 @@ def cost(scorer: Scorer) -> Chart:
 
 
 def stored_bytes(model: Model, method: Method) -> int:
+    """The size of all the parts that a method uses."""
     names = model.sets_used(method.sets)
     total = 2 * sum(_size(model.sets[name].tensors.values()) for name in names)
     if method.biases != "off":
@@ -82,6 +84,7 @@ def stored_bytes(model: Model, method: Method) -> int:
 
 
 def operations(model: Model, method: Method) -> int:
+    """The multiplications and additions that a method spends on one image."""
     tensors = model.sets[model.sets_used(method.sets)[0]].tensors
     total = 2 * sum(
         tensors[f"{layer}.weight"].numel() * places for layer, places in _PLACES.items()

@@ -18,6 +18,7 @@ Results = Mapping[str, Flags]
 
 
 def sweep(scorer: Scorer, kind: str, levels: Sequence[float] | None = None) -> list[Trial]:
+    """A trial for each of a kind's levels."""
     return [
         Trial((Noise(kind, level),), scorer.sensor) for level in levels or scorer.model.levels(kind)
     ]
@@ -44,6 +45,7 @@ def require(scorer: Scorer, *names: str) -> None:
 def accuracy_curve(
     name: str, x: Sequence[float], correct: Flags, colour: str | None = None
 ) -> Curve:
+    """Accuracy in percent at each `x`, with its 95% interval."""
     share = correct.mean(1)
     low, high = wilson(share, correct.shape[1])
     return Curve(name, colour or colour_of(name), np.array(x), 100 * share, low, high)
@@ -52,6 +54,7 @@ def accuracy_curve(
 def lead_curve(
     name: str, x: Sequence[float], ours: Flags, baseline: Flags, colour: str | None = None
 ) -> Curve:
+    """Our lead over a baseline in points at each `x`, with its paired 95% interval."""
     gap, margin = lead(ours, baseline)
     return Curve(name, colour or colour_of(name), np.array(x), gap, gap - margin, gap + margin)
 
@@ -73,6 +76,7 @@ def accuracy_panel(
     colours: Mapping[str, str] = {},
     bands: Sequence[Band] = (),
 ) -> Lines:
+    """A plot of each method's accuracy against one kind's level."""
     curves = [accuracy_curve(name, x, rows, colours.get(name)) for name, rows in results.items()]
     return Lines(
         title, f"{kind} level", ACCURACY, curves, list(bands), y_range=accuracy_range(curves)

@@ -34,6 +34,7 @@ def _with_rows(model: Model, rows: slice) -> Model:
 
 
 def interpolation(scorer: Scorer) -> Chart:
+    """What interpolating between table rows gains, and what happens past the last row."""
     require(scorer, "zero+bias")
     model, method = scorer.model, switched("zero")
     nearest = replace(method, biases="nearest")
@@ -78,6 +79,7 @@ def interpolation(scorer: Scorer) -> Chart:
 
 
 def mismatch(scorer: Scorer) -> Chart:
+    """Accuracy for each pair of a true level and the level that a sensor says."""
     require(scorer, "zero+bias")
     levels = scorer.model.levels("gaussian", 6)
     names = [f"{level:g}" for level in levels]
@@ -107,6 +109,7 @@ def mismatch(scorer: Scorer) -> Chart:
 
 
 def heaviside(scorer: Scorer) -> Chart:
+    """What the second layer's biases gain as the activation nears a step."""
     require(scorer, "zero+bias")
     model, levels = scorer.model, scorer.model.levels("gaussian", 6)
     zero = model.sets["zero"]
@@ -153,6 +156,7 @@ def heaviside(scorer: Scorer) -> Chart:
 
 
 def theory(scorer: Scorer) -> Chart:
+    """The threshold shifts that Eq. 5 predicts, against those that tuning found."""
     require(scorer, "zero+bias")
     model, clean = scorer.model, scorer.examples.clean(2000).images
     network, table = (

@@ -31,15 +31,18 @@ def _strip(scorer: Scorer, kind: str, label: int, title: str) -> Chart:
 
 
 def fig05(scorer: Scorer) -> Chart:
+    """One digit at each Gaussian level."""
     return _strip(scorer, "gaussian", 2, "Gaussian noise, by standard deviation")
 
 
 def fig06(scorer: Scorer) -> Chart:
+    """One digit on each background."""
     require(scorer, "dark")
     return _strip(scorer, "background", 9, "A uniform background, by its grey")
 
 
 def fig07(scorer: Scorer) -> Chart:
+    """The four base networks in Gaussian noise."""
     require(scorer, "mixed", "zero", "max")
     results = presets(scorer, "gaussian", "specialist", "mixed", "zero", "max")
     return against_mixed(scorer, "The base networks", results, ["zero", "max"])
@@ -62,20 +65,24 @@ def _zero_with_layers(scorer: Scorer, title: str, rival: str, *names: str) -> Ch
 
 
 def fig08(scorer: Scorer) -> Chart:
+    """`zero` with its first layer's biases switched."""
     return _zero_with_layers(scorer, "zero, with the first layer's biases", _FIRST_LAYER)
 
 
 def fig09(scorer: Scorer) -> Chart:
+    """`zero` with both layers' biases switched."""
     return _zero_with_layers(scorer, "zero, with both layers' biases", "zero+bias", "zero+bias")
 
 
 def fig10(scorer: Scorer) -> Chart:
+    """`max` with its biases switched."""
     require(scorer, "mixed", "max+bias")
     results = presets(scorer, "gaussian", "mixed", "max", "max+bias")
     return against_mixed(scorer, "max, with its biases", results, ["max+bias"])
 
 
 def fig11(scorer: Scorer) -> Chart:
+    """`zero` and `max` with their biases, and the switch between them."""
     require(scorer, "mixed", "zero+bias", "max+bias")
     results = presets(scorer, "gaussian", "specialist", "mixed", "zero+bias", "max+bias", "switch")
     return against_mixed(scorer, "Both sets, with their biases", results, ["zero+bias", "max+bias"])
@@ -90,6 +97,7 @@ def _background(
 
 
 def fig12(scorer: Scorer) -> Chart:
+    """The camouflage network on every background, with and without its biases."""
     require(scorer, "camouflage+bias")
     methods = {"camouflage": Method("camouflage"), "camouflage+bias": switched("camouflage")}
     return Chart(
@@ -98,6 +106,7 @@ def fig12(scorer: Scorer) -> Chart:
 
 
 def fig13(scorer: Scorer) -> Chart:
+    """What reversal and biases each do for a network on the opposite background."""
     require(scorer, "dark+bias")
     panels = []
     for name, level in (("dark", 0), ("bright", 1)):
@@ -118,6 +127,7 @@ def fig13(scorer: Scorer) -> Chart:
 
 
 def fig14(scorer: Scorer) -> Chart:
+    """The three denoising autoencoders, against `mixed` and `switch`."""
     autoencoders = ["dae-zero", "dae-max", "dae-mixed"]
     require(scorer, "mixed", *autoencoders)
     results = presets(scorer, "gaussian", "mixed", "switch", *autoencoders)

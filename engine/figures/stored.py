@@ -20,6 +20,8 @@ _CURVES = FOLDER / "curves.npz"
 
 
 def store_chart(name: str, chart: Chart) -> None:
+    """Writes a figure's numbers into the assets."""
+
     def plain(value: Any) -> object:
         if isinstance(value, np.ndarray):
             return {
@@ -37,6 +39,8 @@ def store_chart(name: str, chart: Chart) -> None:
 
 
 def stored_chart(name: str) -> Chart:
+    """A figure's shipped numbers."""
+
     def typed(value: dict[str, Any]) -> object:
         return (
             np.array(value["array"])
@@ -49,6 +53,7 @@ def stored_chart(name: str) -> Chart:
 
 
 def store_curves(curves: Mapping[tuple[str, str], Flags]) -> None:
+    """Writes, by method and kind, which test images are right at each level."""
     file = io.BytesIO()
     packed: dict[str, Any] = {
         " ".join(key): np.packbits(rows, axis=1) for key, rows in curves.items()

@@ -41,6 +41,7 @@ class Dataset:
 
 
 def find_file(folder: Path, split: str, part: str) -> Path | None:
+    """The IDX file of a split's images or labels, under any of its usual spellings."""
     pattern = re.compile(rf"{split}-{part}[-.]idx\d-ubyte(\.gz)?", re.IGNORECASE)
     found = (path for path in sorted(folder.iterdir()) if pattern.fullmatch(path.name))
     return next((path for path in found if path.is_file()), None)

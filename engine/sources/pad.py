@@ -12,6 +12,7 @@ PEN, INK = 12, 30
 
 
 def draw_strokes(strokes: tuple[Stroke, ...]) -> Picture:
+    """The pad's strokes as ink on paper."""
     paper = np.full((HEIGHT, WIDTH), 250, np.uint8)
     for stroke in filter(None, strokes):
         points = np.rint(np.clip([stroke[0], *stroke], 0, 1) * (WIDTH, HEIGHT)).astype(np.int32)

@@ -8,6 +8,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QFontMetrics, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QToolTip
+from typing_extensions import override
 
 from engine.charts.panels import Chart, Heatmap
 from engine.common.arrays import Picture
@@ -32,6 +33,8 @@ def _colours(diverging: bool) -> Picture:
 
 
 class HeatPlot(Exportable):
+    """A heatmap whose cells can be hovered and, if wanted, picked."""
+
     picked = Signal(int, int)
 
     def __init__(self, name: str, pickable: bool = False) -> None:
@@ -48,6 +51,7 @@ class HeatPlot(Exportable):
     def show_heatmap(
         self, heatmap: Heatmap | None, selected: tuple[int, int] | None = None
     ) -> None:
+        """Shows these values, with one cell outlined."""
         self.heatmap, self.chart, self.selected = (
             heatmap,
             Chart([heatmap]) if heatmap else None,
@@ -56,11 +60,13 @@ class HeatPlot(Exportable):
         self.update()
 
     def cell_rect(self, row: int, column: int) -> QRectF:
+        """Where a cell is drawn."""
         assert self.heatmap
         grid, (rows, columns) = self._grid(), self.heatmap.values.shape
         width, height = grid.width() / columns, grid.height() / rows
         return QRectF(grid.left() + column * width, grid.top() + row * height, width, height)
 
+    @override
     def paintEvent(self, event: QPaintEvent) -> None:
         if not (heatmap := self.heatmap):
             return
@@ -91,10 +97,12 @@ class HeatPlot(Exportable):
                 painter.setPen(QPen(QColor(WRONG), 3))
                 painter.drawRect(self.cell_rect(*self.selected))
 
+    @override
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         QToolTip.showText(event.globalPosition().toPoint(), self.describe(event.position()), self)
 
     def describe(self, point: QPointF) -> str:
+        """The tooltip for the cell under a point."""
         if (
             not (heatmap := self.heatmap)
             or not (cell := self._cell_at(point))
@@ -110,6 +118,7 @@ class HeatPlot(Exportable):
             "\n".join(f"{key}: {value}" for key, value in parts.items())
         )
 
+    @override
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if (
             self._pickable
@@ -118,6 +127,7 @@ class HeatPlot(Exportable):
         ):
             self.picked.emit(*cell)
 
+    @override
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if self.heatmap and event.key() in ARROWS:
             moved = (

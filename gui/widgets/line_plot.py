@@ -9,6 +9,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPen
+from typing_extensions import override
 
 from engine.charts.panels import Chart, Curve, Lines
 from gui.widgets.basics import Line, column, scaled_font
@@ -31,6 +32,8 @@ def _dot_style(colour: str) -> dict[str, object]:
 
 
 class LinePlot(Exportable):
+    """Curves with their intervals, under a title."""
+
     def __init__(self, name: str, legend: bool = False, x_axis: bool = True) -> None:
         super().__init__(name)
         self.lines: Lines | None = None
@@ -57,6 +60,7 @@ class LinePlot(Exportable):
         self._restyle()
 
     def show_lines(self, lines: Lines | None, hidden_marks: tuple[str, ...] = ()) -> None:
+        """Shows these curves, or with None an empty plot."""
         if lines is self.lines:
             return
         self.lines, self.chart = lines, Chart([lines]) if lines else None
@@ -92,6 +96,7 @@ class LinePlot(Exportable):
         width = weight * self.devicePixelRatioF() * self.fontMetrics().height() / 7
         return QPen(pg.mkPen(colour, width=width, style=style))
 
+    @override
     def changeEvent(self, event: QEvent) -> None:
         if event.type() in (QEvent.Type.PaletteChange, QEvent.Type.FontChange):
             self._restyle()

@@ -10,6 +10,8 @@ from gui.worker import Job, Worker
 
 
 class TaskBar(QWidget):
+    """One job's progress and its Cancel button. It is hidden while nothing runs."""
+
     # Whether a job is running.
     running = Signal(bool)
 
@@ -25,12 +27,14 @@ class TaskBar(QWidget):
         self.hide()
 
     def start(self, job: Job) -> None:
+        """Runs a job in place of any earlier one."""
         self._report("Starting", 0, 0)
         self.worker.start(replace(job, report=self._report))
         self.show()
         self.running.emit(True)
 
     def cancel(self) -> None:
+        """Stops the job."""
         self.worker.stop()
         self._end()
 

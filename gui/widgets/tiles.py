@@ -5,6 +5,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QWidget
+from typing_extensions import override
 
 from engine.common.arrays import Picture
 from gui.widgets.basics import CENTRE, WRONG, scaled_font
@@ -15,12 +16,16 @@ _GAP = 3
 
 
 class Entry(NamedTuple):
+    """One small picture, and what is written under it."""
+
     image: Picture
     # Each is a text, and the colour of its background if it is to stand out.
     marks: tuple[tuple[str, str | None], ...] = ()
 
 
 class Tiles(QWidget):
+    """Rows of small pictures, of which one can be picked."""
+
     picked = Signal(int)
 
     def __init__(self, lines: float, marked: bool, rows: int = 1) -> None:
@@ -33,6 +38,7 @@ class Tiles(QWidget):
 
     @property
     def capacity(self) -> int:
+        """How many pictures fit."""
         return self._rows * self._across
 
     @property
@@ -44,20 +50,24 @@ class Tiles(QWidget):
         return round(self._lines * self.fontMetrics().height())
 
     def show_entries(self, entries: list[Entry], selected: int | None = None) -> None:
+        """Shows these pictures, with one outlined."""
         self.entries, self.selected = entries, selected
         self.update()
 
     def tile_rect(self, index: int) -> QRectF:
+        """Where a picture is drawn."""
         row, column = divmod(index, self._across)
         return QRectF(
             column * (self._side + _GAP), row * (self._side + _GAP), self._side, self._side
         )
 
+    @override
     def sizeHint(self) -> QSize:
         return QSize(
             100, self._rows * (self._side + _GAP) + self._marked * self.fontMetrics().height()
         )
 
+    @override
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             for index, entry in enumerate(self.entries[: self.capacity]):
@@ -80,11 +90,13 @@ class Tiles(QWidget):
                     painter.setPen(QPen(QColor(WRONG), 3))
                     painter.drawRect(place.adjusted(1, 1, -2, -2))
 
+    @override
     def mousePressEvent(self, event: QMouseEvent) -> None:
         for index in range(min(len(self.entries), self.capacity)):
             if self.tile_rect(index).contains(event.position()):
                 self.picked.emit(index)
 
+    @override
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if self.entries and event.key() in ARROWS:
             index = 0 if self.selected is None else self.selected + sum(ARROWS[Qt.Key(event.key())])

@@ -3,12 +3,15 @@ import numpy as np
 import pytest
 
 from engine.common.boxes import Box
+from engine.noise.injector import corrupt, seeded
+from engine.noise.kinds import KINDS
 from engine.pipeline import Framing, Pipeline
+from engine.preparation.digits.picture_noise import FRAME_KINDS
 from engine.scoring.labelled_data import open_labelled
 from engine.scoring.prediction import predict, text_of
 from engine.sources.pictures import resized
 from engine.switching.methods import method_named
-from tests.helpers import accuracy, sheet
+from tests.helpers import accuracy, save, sheet
 
 ADAPTIVE = method_named("adaptive")
 
@@ -90,6 +93,70 @@ def test_tight_low_resolution_crops_read_nearly_as_well_as_mnist(model, digits, 
     assert right >= accuracy(model, data, "adaptive") - 2.5
 
 
+@pytest.mark.parametrize(
+    "stored",
+    [np.asarray, np.invert, lambda image: resized(image, 280, 280)],
+    ids=["as it is", "inverted", "enlarged"],
+)
+def test_a_noisy_picture_of_one_digit_needs_no_option(model, digits, stored):
+    data = digits[:200]
+    noisy = corrupt(data.images, "gaussian", 0.6, seeded(0, "files"))
+
+    def right(frames, framing):
+        return np.mean(
+            [read(model, each, framing) == str(n) for each, n in zip(frames, data.labels)]
+        )
+
+    assert right(map(stored, noisy), Framing()) >= right(noisy, Framing("raw")) - 0.02
+
+
+@pytest.mark.parametrize("kind", FRAME_KINDS)
+def test_digits_are_read_in_a_noisy_frame(model, kind):
+    frame = corrupt(sheet("307")[None], kind, KINDS[kind].top / 3, seeded(0, kind))[0]
+    assert read(model, frame) == "307"
+
+
+@pytest.mark.parametrize("noise", [("gaussian", 0), ("gaussian", 0.25), ("salt-pepper", 0.2)])
+def test_predict_reports_the_noise_in_the_picture(model, tmp_path, noise):
+    path = save(tmp_path / "a.png", corrupt(sheet("307")[None], *noise, seeded(0, "frame"))[0])
+    (record,) = predict(model, [path], ADAPTIVE)
+    assert (record["noise"], record["level"]) == (noise[0], pytest.approx(noise[1], abs=0.06))
+
+
+def page(digits, rows, columns, size, step):
+    """A white page of `rows` lines in a black pen, and its text. `size` and `step` are pixels."""
+    data = digits[: rows * columns]
+    ink = np.zeros((2 * size * (rows + 1), step * columns + 3 * size), np.uint8)
+    for place, image in enumerate(data.images):
+        top, left = size * (1 + 2 * (place // columns)), size + step * (place % columns)
+        spot = ink[top : top + size, left : left + size]
+        np.maximum(spot, resized(image, size, size), out=spot)
+    lines = data.labels.reshape(rows, columns).astype(str)
+    return 255 - ink, "\n".join(map("".join, lines))
+
+
+@pytest.mark.parametrize(("size", "margin"), [(44, 0), (60, 1500)], ids=["full", "small writing"])
+def test_a_page_is_read_whole(model, digits, tmp_path, size, margin):
+    pixels, text = page(digits, 10, 15, size, size)
+    path = save(tmp_path / "page.png", np.pad(pixels, (0, margin), constant_values=255))
+    (record,) = predict(model, [path], ADAPTIVE)
+    assert len(record["text"]) == len(text)
+    assert np.mean(np.equal(list(record["text"]), list(text))) >= 0.97
+
+
+def test_digits_that_stand_on_a_line_are_read(model):
+    frame = sheet("2058")
+    frame[142:146] = (30, 40, 120)
+    assert read(model, frame) == "2058"
+
+
+@pytest.mark.parametrize("first", range(0, 40, 4))
+def test_touching_digits_are_read_or_reported_as_unsure(model, digits, tmp_path, first):
+    pixels, text = page(digits[first:], 1, 4, 84, 44)
+    (record,) = predict(model, [save(tmp_path / "a.png", pixels)], ADAPTIVE)
+    assert record["text"] == text or record["confidence"] < 0.8
+
+
 def test_a_live_stream_follows_what_is_shown(model):
     stream, live = Pipeline(model), Framing(live=True)
     for text, colours in (("30", ()), ("", ()), ("752", ((235,) * 3, (30,) * 3))):
@@ -97,9 +164,8 @@ def test_a_live_stream_follows_what_is_shown(model):
         assert [read(model, frame, live, stream) for _ in range(30)][-5:] == [text] * 5
 
 
-@pytest.mark.parametrize(("folder", "least"), [("digit_photos", 96), ("digit_scans", 93)])
+@pytest.mark.parametrize(("folder", "least"), [("digit_photos", 96), ("digit_scans", 95)])
 def test_real_handwriting(model, shared, folder, least):
-    """These hold what is reached today. docs/results.md has the targets, which are higher."""
     assert accuracy(model, open_labelled(model, shared / folder), "adaptive") >= least
 
 

@@ -7,8 +7,9 @@ from dataclasses import replace
 from PySide6.QtCore import QRectF
 from PySide6.QtWidgets import (
     QAbstractButton,
+    QAbstractSpinBox,
     QDialog,
-    QDoubleSpinBox,
+    QLineEdit,
     QListWidget,
     QMenu,
     QPlainTextEdit,
@@ -18,20 +19,21 @@ from PySide6.QtWidgets import (
 
 from engine.live.scene_loading import TOUR
 from engine.scenes.contest import contenders
+from engine.scenes.scene import TABS
 from gui.audience.noise_view import NoiseView
 from gui.audience.steps import Steps
 from gui.dialogs import Button
 from gui.live.frame_view import FrameView
-from gui.thresholds.maps_view import MapsView
-from gui.thresholds.threshold_plot import ThresholdPlot
+from gui.thresholds.explained import Explained
 from gui.widgets.basics import Choice
+from gui.widgets.chart_view import ChartView
 from gui.widgets.heat_plot import HeatPlot
 from gui.widgets.tiles import Tiles
 from tests.gui.driving import choices, drag, pick, press, until
 from tests.helpers import save, sheet
 
 STEPS = int(os.environ.get("WALK_STEPS", 300))
-_SURFACES = FrameView, MapsView, ThresholdPlot, HeatPlot, Tiles, QTabBar, NoiseView, Steps
+_SURFACES = FrameView, Explained, ChartView, HeatPlot, Tiles, QTabBar, NoiseView, Steps
 
 
 def moves(window, rng):
@@ -52,9 +54,11 @@ def moves(window, rng):
     for button in usable(QAbstractButton):
         menu = getattr(button, "menu", lambda: None)()
         yield (lambda menu=menu: from_menu(menu)) if isinstance(menu, QMenu) else button.click
-    for widget in usable(QSlider, QDoubleSpinBox, QListWidget, QPlainTextEdit, *_SURFACES):
+    for widget in usable(
+        QSlider, QAbstractSpinBox, QListWidget, QLineEdit, QPlainTextEdit, *_SURFACES
+    ):
         yield lambda widget=widget: press(
-            widget, rng.choice(["Up", "Down", "End", "Home", "Right", "7", "B"])
+            widget, rng.choice(["Up", "Down", "End", "Home", "Right", "Return", "7", "B"])
         )
     for widget in usable(QSlider, *_SURFACES):
         yield lambda widget=widget: drag(
@@ -111,7 +115,8 @@ def test_no_action_raises_hangs_or_shows_an_old_result(
         rng.choice(list(moves(window, rng)))()
         qtbot.wait(rng.choice([1, 1, 10, 60]))
         tabs.add(state.scene.tab)
-        for dialog in window.findChildren(QDialog):
+        # A dialog's controls get a few turns too.
+        for dialog in window.findChildren(QDialog) * (rng.random() < 0.2):
             dialog.close()
 
     until(qtbot, lambda: not window.documents.worker.busy)
@@ -126,4 +131,4 @@ def test_no_action_raises_hangs_or_shows_an_old_result(
         ),
     )
     assert not stale
-    assert len(tabs) == 4
+    assert tabs == set(TABS)
