@@ -30,7 +30,7 @@ Grey = Annotated[bool, Option("--grey", help="Draw in black and grey, with dashe
 NoNote = Annotated[bool, Option("--no-note", help="Leave out the note under the figure.")]
 
 
-def dress_of(given: Mapping[str, Any]) -> "Dress":
+def dress_of(given: Mapping[str, Any]) -> Dress:
     """The dress that a command's parameters ask for."""
     from engine.charts.dress import Dress
 
@@ -53,7 +53,7 @@ def dress_of(given: Mapping[str, Any]) -> "Dress":
     return dress
 
 
-def _limits(text: str) -> "Limits":
+def _limits(text: str) -> Limits:
     try:
         low, high = (float(end) if end.strip() else None for end in (text or ",").split(","))
     except ValueError:

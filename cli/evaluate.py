@@ -120,7 +120,7 @@ def evaluate(
         _write_figure(figure, outcome, dress)
 
 
-def _methods(model: "Model", scene: "Scene", kind: str, typed: list[str]) -> "tuple[Method, ...]":
+def _methods(model: Model, scene: Scene, kind: str, typed: list[str]) -> tuple[Method, ...]:
     """Those that were typed, with the scene's edits; or else the scene's own and its baseline."""
     from engine.experiments.commands import typed_methods
     from engine.noise.injector import Noise
@@ -137,7 +137,7 @@ def _methods(model: "Model", scene: "Scene", kind: str, typed: list[str]) -> "tu
     return tuple(dict.fromkeys(map(model.in_effect, methods)))
 
 
-def _figure_path(given: Path, experiment: "Experiment", dress: "Dress") -> Path:
+def _figure_path(given: Path, experiment: Experiment, dress: Dress) -> Path:
     """The path without a suffix. What would stop the figure is refused here, before the work."""
     from engine.charts.export import SUFFIXES
     from engine.common.files import require_writable_folder
@@ -156,7 +156,7 @@ def _figure_path(given: Path, experiment: "Experiment", dress: "Dress") -> Path:
     return path
 
 
-def _write_figure(path: Path, outcome: "Outcome", dress: "Dress") -> None:
+def _write_figure(path: Path, outcome: Outcome, dress: Dress) -> None:
     from engine.charts.dress import dressed
     from engine.charts.export import export_chart
     from engine.experiments.chart import experiment_chart, file_name_for
@@ -167,7 +167,7 @@ def _write_figure(path: Path, outcome: "Outcome", dress: "Dress") -> None:
         progress.say(f"Wrote {paths[0]}, {', '.join(each.suffix for each in paths[1:])}")
 
 
-def _records(outcome: "Outcome") -> list[dict[str, object]]:
+def _records(outcome: Outcome) -> list[dict[str, object]]:
     experiment, sensor = outcome.experiment, outcome.experiment.sensor
     shared: dict[str, object] = {"sensor": sensor is not None, "reading": sensor and sensor.reading}
     if experiment.then:
@@ -191,7 +191,7 @@ def _records(outcome: "Outcome") -> list[dict[str, object]]:
     ]
 
 
-def _print_scores(outcome: "Outcome") -> None:
+def _print_scores(outcome: Outcome) -> None:
     from engine.experiments.chart import summary
 
     experiment = outcome.experiment

@@ -85,7 +85,7 @@ Version = Annotated[
 ]
 
 
-def sensor_of(sensor: bool, reading: float | None) -> "Sensor | None":
+def sensor_of(sensor: bool, reading: float | None) -> Sensor | None:
     """The sensor that `--sensor` and `--reading` ask for, or None to measure."""
     from engine.measuring.readings import Sensor
 

@@ -3,9 +3,7 @@
 import json
 import sys
 from collections.abc import Mapping, Sequence
-from typing import Any, Self
-
-from typing_extensions import override
+from typing import Any, Self, override
 
 from engine.common.progress import Progress
 

@@ -1,9 +1,8 @@
 """Refuses an option that takes one value, and was given two."""
 
-from typing import Any
+from typing import Any, override
 
 from typer.core import TyperCommand, TyperGroup
-from typing_extensions import override
 
 from engine.common.errors import UserError
 

@@ -1,5 +1,6 @@
 """The `tune` command: makes a frozen network fit for noise."""
 
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
     from engine.scoring.evaluation import Result
     from engine.training.frozen.tuning import Tuning
 
-# Where processes cannot share memory, each holds its own copy of the pictures.
+# Processes that draw noise for a GPU.
 _MOST_WORKERS = 6
 
 
@@ -74,7 +75,8 @@ def tune(
     check_methods(methods)
     check_device(device := device or best_device())
     kinds = tuple(options.items(noise)) or Tuning.kinds
-    workers = 0 if device == "cpu" else min(cpu_count() - 1, _MOST_WORKERS)
+    can_fork = device != "cpu" and sys.platform == "linux"
+    workers = min(cpu_count() - 1, _MOST_WORKERS) if can_fork else 0
     tuning = Tuning(kinds, steps or Tuning.steps, seed, from_scratch, workers)
     if recording:
         from engine.rescue.job import Request
@@ -91,7 +93,7 @@ def tune(
         raise UserError("tune needs --model and --data, or --recording. See --help.")
 
 
-def _learn_recording(request: "Request", as_json: bool) -> None:
+def _learn_recording(request: Request, as_json: bool) -> None:
     from engine.rescue.job import rescue
 
     with Bar() as progress:
@@ -112,7 +114,7 @@ def _tune_kinds(
     model: str,
     data: Path,
     methods: Sequence[str],
-    tuning: "Tuning",
+    tuning: Tuning,
     device: str,
     as_json: bool,
 ) -> None:
@@ -136,13 +138,13 @@ def _tune_kinds(
         print_text(out)
 
 
-def _record(result: "Result") -> dict[str, object]:
+def _record(result: Result) -> dict[str, object]:
     (kind, level), score = result.noise[0], result.score
     record = {"method": result.method, "noise": kind, "level": level, "agreement": score.accuracy}
     return record | dict(zip(("low", "high"), score.interval)) | {"n": score.images}
 
 
-def _print_results(results: "list[Result]") -> None:
+def _print_results(results: list[Result]) -> None:
     rows: dict[str, list[str]] = {}
     for _, (noise,), score in results:
         low, high = score.interval

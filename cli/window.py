@@ -90,7 +90,7 @@ def window(
     if tour and scene:
         raise UserError("Choose --tour or --scene, not both.")
 
-    def as_asked(shown: "Scene") -> "Scene":
+    def as_asked(shown: Scene) -> Scene:
         shown = with_options(
             shown, seed, options.sensor_of(sensor, reading), raw, real_light, on_frame, then
         )
@@ -123,7 +123,7 @@ def window(
         _leave_at_once()
 
 
-def _scenes_in(path: Path | None) -> "tuple[Scene, ...]":
+def _scenes_in(path: Path | None) -> tuple[Scene, ...]:
     if path is None:
         return ()
     from engine.scenes.files import read_talk  # pydantic would slow every other start

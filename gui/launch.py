@@ -39,7 +39,7 @@ class Opening:
     talk: tuple[Scene, ...] = ()
     present: bool = False
     tour: bool = False
-    theme: "Theme | None" = None
+    theme: Theme | None = None
     # Whether the process is ours alone, and not a host program's.
     own_process: bool = False
 
@@ -105,7 +105,7 @@ def run_offscreen(
         record(open_window(model, scene, opening, repeatable=True), clip, progress)
 
 
-def open_window(model: Model, scene: Scene, opening: Opening, repeatable: bool = False) -> "Window":
+def open_window(model: Model, scene: Scene, opening: Opening, repeatable: bool = False) -> Window:
     """The window, at work but not yet shown."""
     from gui.window import Window
 
@@ -125,7 +125,7 @@ def share_processor() -> None:
     gc.freeze()  # a full collection of all that was imported would stall the window
 
 
-def _show(window: "Window", opening: Opening) -> None:
+def _show(window: Window, opening: Opening) -> None:
     if not window.has_own_size:
         screen = window.screen().availableSize()
         window.resize(window.size().expandedTo(screen * (2 / 3)).boundedTo(screen))

@@ -27,7 +27,7 @@ def go_offscreen() -> None:
         os.environ.setdefault("QT_QPA_FONTDIR", str(fonts))
 
 
-def start_qt(may_exit: bool = True) -> "QApplication":
+def start_qt(may_exit: bool = True) -> QApplication:
     """The running application, or a new one. Without a display Qt aborts the process: if that
     `may_exit`, it does so with advice, and otherwise Qt is first tried in another process."""
     try:

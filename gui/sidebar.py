@@ -1,10 +1,10 @@
 """The column on the left: the controls or the talk, above the buttons for presenting."""
 
 from collections.abc import Callable
+from typing import override
 
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QTabWidget, QWidget
-from typing_extensions import override
 
 from gui.controls.panel import Controls
 from gui.documents import Documents

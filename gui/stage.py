@@ -1,10 +1,10 @@
 """The main part of the window: the tabs or the audience view, under a caption."""
 
 from collections.abc import Callable
+from typing import override
 
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QTabWidget, QWidget
-from typing_extensions import override
 
 from engine.scenes.contest import contenders, usual_caption
 from engine.scenes.rules import missing_tables

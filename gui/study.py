@@ -86,7 +86,7 @@ class StudyTab(QWidget):
             self._state.scene.seed,
         )
 
-        def run(progress: Progress) -> Iterator["Display"]:
+        def run(progress: Progress) -> Iterator[Display]:
             from engine.study.display import watch_study
 
             return watch_study(folder, model, seed, cache, progress)
@@ -136,7 +136,7 @@ class StudyTab(QWidget):
         if folder := dialogs.folder(self, "Choose a folder of class folders"):
             self.start(folder)
 
-    def _show(self, display: "Display") -> None:
+    def _show(self, display: Display) -> None:
         self.display = display
         self._pages.setCurrentIndex(1)
         self.descriptor.offer({name: name for name in display.heatmaps})

@@ -2,11 +2,11 @@
 
 from contextlib import suppress
 from functools import partial
+from typing import override
 
 from PySide6.QtCore import QSettings, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QResizeEvent
 from PySide6.QtWidgets import QMainWindow, QProgressBar, QWidget
-from typing_extensions import override
 
 from engine.common.paths import ASSETS, USER
 from engine.scenes.scene import Scene

@@ -5,10 +5,9 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, override
 
 from PySide6.QtCore import QObject, Qt, Signal
-from typing_extensions import override
 
 from engine.common.errors import UserError
 from engine.common.memory import release_freed_memory

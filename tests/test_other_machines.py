@@ -11,6 +11,13 @@ import torch
 from engine.common.devices import best_device
 from tests.helpers import ROOT, run
 
+_SETUP_FILES = (
+    "scripts/setup",
+    ".python-version",
+    "pyproject.toml",
+    "constraints.txt",
+    "assets/qt-libraries.txt",
+)
 _PYTHON = """#!/bin/sh
 case "$*" in
     *"config list") echo "$PIP_SETTINGS" ;;
@@ -34,7 +41,7 @@ esac
 def test_setup_takes_the_cpu_build_where_cuda_is_of_no_use(
     tmp_path, system, has_card, settings, index_status, takes_cpu_build
 ):
-    for name in ("scripts/setup", "pyproject.toml", "constraints.txt", "assets/qt-libraries.txt"):
+    for name in _SETUP_FILES:
         (tmp_path / name).parent.mkdir(exist_ok=True)
         shutil.copy(ROOT / name, tmp_path / name)
     (programs := tmp_path / ".venv/bin").mkdir(parents=True)

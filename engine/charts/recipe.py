@@ -20,7 +20,7 @@ class Recipe:
     fingerprint: str = ""
     version: str = field(default_factory=program_version)
 
-    def extended(self, *words: Word) -> "Recipe":
+    def extended(self, *words: Word) -> Recipe:
         """The recipe with more options on its command line."""
         return replace(self, words=(*self.words, *words))
 

@@ -26,17 +26,17 @@ class Box(NamedTuple):
         """Width times height."""
         return self.width * self.height
 
-    def shared_area(self, other: "Box") -> float:
+    def shared_area(self, other: Box) -> float:
         """The area that lies in both boxes."""
         width = min(self.right, other.right) - max(self.left, other.left)
         height = min(self.bottom, other.bottom) - max(self.top, other.top)
         return max(width, 0) * max(height, 0)
 
-    def overlap(self, other: "Box") -> float:
+    def overlap(self, other: Box) -> float:
         """The shared area over the area that either covers, from 0 to 1."""
         shared = self.shared_area(other)
         return shared / (self.area + other.area - shared)
 
-    def moved(self, across: float, down: float) -> "Box":
+    def moved(self, across: float, down: float) -> Box:
         """The same box, shifted."""
         return Box(self.left + across, self.top + down, self.right + across, self.bottom + down)

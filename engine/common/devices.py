@@ -28,6 +28,6 @@ def _fault_of(device: str) -> str:
         # A card can be listed, and yet be too old for torch's kernels or for cuDNN's.
         pixel = torch.ones(1, 1, 1, 1, device=device)
         torch.conv2d(pixel, pixel).cpu()
-    except (RuntimeError, AssertionError, ImportError):
+    except RuntimeError, AssertionError, ImportError:
         return f"Torch cannot use the device '{device}' here."
     return ""

@@ -1,12 +1,9 @@
 """A small cache for one object's large arrays."""
 
 from collections.abc import Callable, Hashable
-from typing import Generic, TypeVar
-
-Value = TypeVar("Value")
 
 
-class Recent(Generic[Value]):
+class Recent[Value]:
     """Keeps the last few values. Unlike `lru_cache` on a method, it makes no reference cycle, so
     the arrays go when their owner does."""
 

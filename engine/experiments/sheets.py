@@ -43,7 +43,7 @@ class Sheet:
     running: bool = False
 
     @classmethod
-    def of(cls, path: Path, saved: Saved) -> "Sheet":
+    def of(cls, path: Path, saved: Saved) -> Sheet:
         """The sheet of an experiment that is kept at `path`."""
         return cls(str(path), Group.EXPERIMENTS, None, saved.dress, saved.experiment, saved.outcome)
 

@@ -1,14 +1,12 @@
 """Dataclasses from JSON and back. An unknown field or a number that is not finite is refused."""
 
 import json
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
-Value = TypeVar("Value")
 
-
-def parsed(kind: type[Value], text: str) -> Value:
+def parsed[Value](kind: type[Value], text: str) -> Value:
     """The value that the text describes. Raises ValueError with the first thing that is wrong."""
     try:
         value: Value = _adapter(kind).validate_json(f"[{text}]")[0]

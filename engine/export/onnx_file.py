@@ -5,14 +5,13 @@ import json
 import warnings
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, override
 
 import numpy as np
 import onnx
 import onnxruntime
 import torch
 from torch import Tensor, nn
-from typing_extensions import override
 
 from engine.common.arrays import Images
 from engine.common.errors import UserError

@@ -5,13 +5,12 @@ checked against the pipeline itself.
 """
 
 import copy
-from typing import NamedTuple
+from typing import NamedTuple, override
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from typing_extensions import override
 
 from engine.common.errors import UserError
 from engine.measuring.calibration import MIN_CONTRAST, Calibrator

@@ -84,14 +84,14 @@ class Clip:
             with suppress(OSError):
                 part.unlink()
 
-    def _wait_for(self, process: "subprocess.Popen[bytes]") -> None:
+    def _wait_for(self, process: subprocess.Popen[bytes]) -> None:
         complaint = process.communicate()[1].decode(errors="replace").strip()
         if process.returncode:
             cause = complaint.splitlines()[-1] if complaint else "the encoder was stopped"
             raise UserError(f"Cannot write {self.path}: {cause}.")
 
 
-def _ffmpeg(*arguments: str | Path) -> "subprocess.Popen[bytes]":
+def _ffmpeg(*arguments: str | Path) -> subprocess.Popen[bytes]:
     """Starts FFmpeg. A text is split into words, and a path is kept whole."""
     from imageio_ffmpeg import get_ffmpeg_exe
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import cycle
 from pathlib import Path
+from typing import override
 
 import numpy as np
-from typing_extensions import override
 
 from engine.common.arrays import Ints, Picture
 from engine.common.errors import UserError

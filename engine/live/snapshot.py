@@ -45,7 +45,7 @@ class Snapshot:
         """At the current level, in percent, for each of `names`. Empty while there is none."""
         return self.standings.scores.tolist() if self.standings else []
 
-    def with_pictures_of(self, comparison: Comparison) -> "Snapshot":
+    def with_pictures_of(self, comparison: Comparison) -> Snapshot:
         """This snapshot with newer pictures. The plots stay, since they are slow to draw."""
         strip = tuple(comparison.strip)
         return replace(self, showcase=comparison.shown, strip=strip, status=comparison.status)

@@ -29,7 +29,7 @@ class Readings:
     contrast: Floats
 
     @classmethod
-    def told(cls, noise: Noise, count: int) -> "Readings":
+    def told(cls, noise: Noise, count: int) -> Readings:
         """The readings of `count` images that are known to be in this noise."""
         level, anchor = np.full(count, float(noise.level)), np.full(count, NO_ANCHOR)
         kind = np.zeros(count, int)
@@ -38,7 +38,7 @@ class Readings:
     def __len__(self) -> int:
         return len(self.kind)
 
-    def __getitem__(self, rows: slice | Ints) -> "Readings":
+    def __getitem__(self, rows: slice | Ints) -> Readings:
         arrays = (getattr(self, field.name)[rows] for field in fields(self)[1:])
         return Readings(self.kind_names, *arrays)
 

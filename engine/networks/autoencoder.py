@@ -1,10 +1,10 @@
 """The paper's denoising autoencoder."""
 
 from collections.abc import Mapping
+from typing import override
 
 import torch
 from torch import Tensor, nn
-from typing_extensions import override
 
 from engine.common.arrays import Images
 from engine.networks.tensors import as_input, filled

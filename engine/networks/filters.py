@@ -22,7 +22,7 @@ class Filters:
     strength: int = 25
 
     @classmethod
-    def for_side(cls, side: float) -> "Filters":
+    def for_side(cls, side: float) -> Filters:
         """The study's filters for pictures of this shorter side."""
         return cls() if side >= SMALL_SIDE else cls(3, 3, 9, 50)
 

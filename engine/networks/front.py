@@ -1,11 +1,11 @@
 """The front: a small restoring network whose weights serve all noise, and whose biases switch."""
 
 from collections.abc import Mapping
+from typing import override
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from typing_extensions import override
 
 from engine.networks.tensors import filled, random_tensors, weight_shapes
 
@@ -45,12 +45,12 @@ class Front(nn.Module):
             )
 
     @classmethod
-    def of(cls, tensors: Mapping[str, Tensor], device: torch.device | str = "cpu") -> "Front":
+    def of(cls, tensors: Mapping[str, Tensor], device: torch.device | str = "cpu") -> Front:
         """The front with these weights."""
         return filled(cls(), tensors, device)
 
     @classmethod
-    def random(cls, seed: int, device: torch.device | str = "cpu") -> "Front":
+    def random(cls, seed: int, device: torch.device | str = "cpu") -> Front:
         """An untrained front, which changes a picture only a little."""
         tensors = random_tensors(weight_shapes(cls()), seed)
         gains = {name: 0.1 if name.startswith("pixels") else 1.7 for name in tensors}

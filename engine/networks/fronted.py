@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 from functools import cached_property
+from typing import override
 
 import torch
 from torch import Tensor
-from typing_extensions import override
 
 from engine.common.arrays import Floats, Images
 from engine.networks.front import CALIBRATE, MIX, Front
@@ -37,7 +37,7 @@ class FrontedNetwork(Network):
         }
 
     @classmethod
-    def of(cls, tensors: Mapping[str, Tensor], classifier: WrappedNetwork) -> "FrontedNetwork":
+    def of(cls, tensors: Mapping[str, Tensor], classifier: WrappedNetwork) -> FrontedNetwork:
         """The network that has these `tensors`, before this classifier."""
 
         def under(prefix: str) -> dict[str, Tensor]:

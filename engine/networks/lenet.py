@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property
+from typing import override
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from typing_extensions import override
 
 from engine.common.arrays import Floats, Images
 from engine.networks.fast_lenet import FastLeNet, FastRescorer
@@ -54,12 +54,12 @@ class LeNet(Network):
         self.output = nn.Linear(500, classes, device="meta")
 
     @classmethod
-    def of(cls, tensors: Mapping[str, Tensor], device: torch.device | str = "cpu") -> "LeNet":
+    def of(cls, tensors: Mapping[str, Tensor], device: torch.device | str = "cpu") -> LeNet:
         """The network with these weights."""
         return filled(cls(len(tensors["output.bias"])), tensors, device)
 
     @classmethod
-    def random(cls, seed: int, device: torch.device | str = "cpu", classes: int = 10) -> "LeNet":
+    def random(cls, seed: int, device: torch.device | str = "cpu", classes: int = 10) -> LeNet:
         """An untrained network."""
         return cls.of(random_tensors(weight_shapes(cls(classes)), seed), device)
 
@@ -147,7 +147,7 @@ class LeNet(Network):
         )
         return first, second, np.ones(len(images), np.float32) if scale is None else scale
 
-    def sharpened(self, steepness: float) -> "LeNet":
+    def sharpened(self, steepness: float) -> LeNet:
         """The same network with tanh(steepness * x) as the activation of both convolutions."""
         tensors = {
             name: tensor * steepness if name.startswith(SWITCHED_LAYERS) else tensor

@@ -71,7 +71,7 @@ class Network(nn.Module):
         """Whether it can adjust its layers to a picture whose noise is of no known kind."""
         return False
 
-    def for_stream(self, stills: bool) -> "Network":
+    def for_stream(self, stills: bool) -> Network:
         """The network for one stream: itself, unless it remembers earlier images."""
         return self
 

@@ -1,11 +1,11 @@
 """A small CNN that reads the kind and level of a photo's noise."""
 
 from collections.abc import Mapping
+from typing import override
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from typing_extensions import override
 
 from engine.networks.tensors import filled, random_tensors, weight_shapes
 
@@ -34,12 +34,12 @@ class NoiseReader(nn.Module):
         self.shares = nn.Linear(_HIDDEN, kinds, device="meta")
 
     @classmethod
-    def of(cls, tensors: Mapping[str, Tensor]) -> "NoiseReader":
+    def of(cls, tensors: Mapping[str, Tensor]) -> NoiseReader:
         """The network with these weights."""
         return filled(cls(len(tensors["scores.bias"])), tensors)
 
     @classmethod
-    def random(cls, kinds: int, seed: int) -> "NoiseReader":
+    def random(cls, kinds: int, seed: int) -> NoiseReader:
         """An untrained network."""
         network = cls(kinds)
         return cls.of(network.state_dict() | random_tensors(weight_shapes(network), seed))

@@ -1,10 +1,10 @@
 """Batch-norm adaptation, the usual rival: the layers take their statistics from recent pictures."""
 
 from collections.abc import Mapping
+from typing import override
 
 import torch
 from torch import Tensor, nn
-from typing_extensions import override
 
 from engine.common.arrays import Floats, Images
 from engine.networks.network import Network

@@ -22,7 +22,7 @@ class OutputForm(NamedTuple):
     separate: bool = False
 
     @classmethod
-    def of(cls, output: object, count: int) -> "OutputForm":
+    def of(cls, output: object, count: int) -> OutputForm:
         """The form of an output for `count` pictures, which was computed with gradients."""
         scores = _scores(output, count)
         step: Any = scores.grad_fn

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
+from typing import override
 
 import torch
 from torch import Tensor, nn
-from typing_extensions import override
 
 from engine.networks.tensors import filled, random_tensors, weight_shapes
 
@@ -22,13 +22,13 @@ class Perceptron(nn.Module):
             self.add_module(str(number), nn.Linear(*sizes, device="meta"))
 
     @classmethod
-    def of(cls, tensors: Mapping[str, Tensor]) -> "Perceptron":
+    def of(cls, tensors: Mapping[str, Tensor]) -> Perceptron:
         """The network with these weights."""
         widths = [len(tensors[f"{number}.bias"]) for number in range(len(tensors) // 2 - 1)]
         return filled(cls([len(tensors["centre"]), *widths]), tensors)
 
     @classmethod
-    def random(cls, sample: Tensor, widths: Sequence[int], seed: int) -> "Perceptron":
+    def random(cls, sample: Tensor, widths: Sequence[int], seed: int) -> Perceptron:
         """An untrained network for inputs like the rows of `sample`."""
         shapes = weight_shapes(cls([sample.shape[1], *widths]))
         scaling = {"centre": sample.mean(0), "spread": sample.std(0) + 1e-4}

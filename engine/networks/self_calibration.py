@@ -27,9 +27,7 @@ class SelfCalibration:
         }
 
     @classmethod
-    def measured(
-        cls, outputs: Mapping[str, Tensor], classifier: WrappedNetwork
-    ) -> "SelfCalibration":
+    def measured(cls, outputs: Mapping[str, Tensor], classifier: WrappedNetwork) -> SelfCalibration:
         """An untrained calibration, from every layer's outputs on some clean pictures."""
         maps = [name for name in classifier.neuron_layers if outputs[name][0, 0].numel() > 1]
         tensors = {}

@@ -2,15 +2,12 @@
 
 import math
 from collections.abc import Mapping
-from typing import TypeVar
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from engine.common.arrays import Images
-
-Module = TypeVar("Module", bound=nn.Module)
 
 
 def sent(tensor: Tensor, device: torch.device | str) -> Tensor:
@@ -25,7 +22,7 @@ def as_input(images: Images, device: torch.device | str = "cpu") -> Tensor:
     return (pixels if images.ndim == 4 else pixels.unsqueeze(3)).permute(0, 3, 1, 2)
 
 
-def filled(
+def filled[Module: nn.Module](
     module: Module, tensors: Mapping[str, Tensor], device: torch.device | str = "cpu"
 ) -> Module:
     """`module`, frozen, with float32 copies of `tensors`. Other names or shapes raise ValueError.

@@ -5,11 +5,10 @@ import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, override
 
 import torch
 from torch import Tensor, nn
-from typing_extensions import override
 
 from engine.common.arrays import Floats, Images
 from engine.common.errors import UserError
@@ -205,7 +204,7 @@ class WrappedNetwork(Network):
             self._use(torch.channels_last)
             try:
                 torch.testing.assert_close(self(pixels.detach()), logits, rtol=0.02, atol=0.02)
-            except (RuntimeError, AssertionError):
+            except RuntimeError, AssertionError:
                 self._use(torch.contiguous_format)
         return logits.shape[1]
 

@@ -32,7 +32,7 @@ class Prepared(NamedTuple):
     warning: str = ""
 
     @classmethod
-    def whole(cls, image: Picture, frame: Picture) -> "Prepared":
+    def whole(cls, image: Picture, frame: Picture) -> Prepared:
         """One input that stands for the whole frame."""
         return cls(image[None], [Box(0, 0, frame.shape[1], frame.shape[0])], [[0]])
 

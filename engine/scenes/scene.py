@@ -86,7 +86,7 @@ class Scene:
         """Whether anything is injected at this level."""
         return any(noise.changes_pixels for noise in self.noise)
 
-    def at_level(self, level: float) -> "Scene":
+    def at_level(self, level: float) -> Scene:
         """The scene with its first noise at another level."""
         return replace(self, noise=(Noise(self.noise[0].kind, level), *self.noise[1:]))
 
@@ -94,11 +94,11 @@ class Scene:
         """Our method: the scene's own, or else the model's default."""
         return self.method or method_named(model.default_method)
 
-    def with_method(self, model: Model, method: Method) -> "Scene":
+    def with_method(self, model: Model, method: Method) -> Scene:
         """The scene with another method. Edits stay, since they belong to parameter sets."""
         return replace(self, method=replace(method, edits=self.chosen(model).edits))
 
-    def with_edits(self, model: Model, edits: tuple[Edit, ...]) -> "Scene":
+    def with_edits(self, model: Model, edits: tuple[Edit, ...]) -> Scene:
         """The scene with other edits to the same method."""
         return replace(self, method=replace(self.chosen(model), edits=edits))
 

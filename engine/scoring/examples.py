@@ -36,12 +36,12 @@ class Batch(NamedTuple):
     inputs: Images
 
     @classmethod
-    def of(cls, labels: Sequence[int] | Ints, inputs: Sequence[Images]) -> "Batch":
+    def of(cls, labels: Sequence[int] | Ints, inputs: Sequence[Images]) -> Batch:
         """The batch of each image's most prominent input."""
         found = np.array([len(each) > 0 for each in inputs])
         return cls(np.array(labels), found, np.concatenate([each[:1] for each in inputs]))
 
-    def in_noise(self, pipeline: Pipeline, noise: Sequence[Noise]) -> "Batch":
+    def in_noise(self, pipeline: Pipeline, noise: Sequence[Noise]) -> Batch:
         """The batch with noise injected into its inputs."""
         return self._replace(inputs=pipeline.inject(self.inputs, noise))
 
@@ -87,7 +87,7 @@ class Examples:
         small = len(self) * self._model.blank_input.size <= _KEPT_BYTES
         return isinstance(self.data, Dataset) or (small and not self.framing.on_frame)
 
-    def first(self, count: int) -> "Examples":
+    def first(self, count: int) -> Examples:
         """The first images alone, read afresh and in silence."""
         data = self.data
         if isinstance(data, Dataset):

@@ -2,14 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
 
 import torch
 
 from engine.switching.model import Model
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 _ALL_THREADS = torch.get_num_threads()
 
 
@@ -18,7 +15,7 @@ def leave_a_core(for_window: bool) -> None:
     torch.set_num_threads(max(1, _ALL_THREADS - for_window))
 
 
-def each_stream(
+def each_stream[Item, Result](
     model: Model, work: Callable[[Item], Result], items: Sequence[Item]
 ) -> list[Result]:
     """The result of `work` on each item. A quick network cannot keep several threads busy, so there

@@ -24,12 +24,12 @@ class Score(NamedTuple):
     worth: float = 1
 
     @classmethod
-    def of(cls, right: Flags, not_found: int = 0) -> "Score":
+    def of(cls, right: Flags, not_found: int = 0) -> Score:
         """The score of one row of right and wrong answers."""
         return cls(int(right.sum()), right.size, not_found)
 
     @classmethod
-    def over_draws(cls, times_right: Ints, draws: int, not_found: int = 0) -> "Score":
+    def over_draws(cls, times_right: Ints, draws: int, not_found: int = 0) -> Score:
         """The mean score of images that were each right so many times in `draws`.
 
         An image's answers go together, so the interval rests on the spread between images.

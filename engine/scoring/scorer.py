@@ -102,12 +102,12 @@ class Scorer:
             for method, parts in stream.right.items():
                 self._by_request[model, method, stream.trial] = np.concatenate(parts)
 
-    def redrawn(self, draw: int) -> "Scorer":
+    def redrawn(self, draw: int) -> Scorer:
         """A scorer of the same images in other noise. Draw 0 is this scorer itself."""
         other = Scorer(self.model, self.examples, self.seed + draw, self.sensor, self.pulse)
         return other if draw else self
 
-    def _mark(self, clean: Batch | Frames, stream: "_Stream") -> None:
+    def _mark(self, clean: Batch | Frames, stream: _Stream) -> None:
         self.pulse()
         model, batch = stream.pipeline.model, stream.in_noise(clean)
         readings = stream.read(batch) if batch.found.any() else None

@@ -32,7 +32,7 @@ class Collection:
     def __len__(self) -> int:
         return len(self.classes)
 
-    def __getitem__(self, rows: Ints) -> "Collection":
+    def __getitem__(self, rows: Ints) -> Collection:
         sources = self.sources
         kept = sources[rows] if isinstance(sources, np.ndarray) else [sources[row] for row in rows]
         return replace(self, sources=kept, classes=self.classes[rows])

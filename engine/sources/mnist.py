@@ -31,7 +31,7 @@ class Dataset:
     def __len__(self) -> int:
         return len(self.labels)
 
-    def __getitem__(self, rows: slice | Ints) -> "Dataset":
+    def __getitem__(self, rows: slice | Ints) -> Dataset:
         return Dataset(self.images[rows], self.labels[rows])
 
     @property

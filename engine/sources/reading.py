@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
 
 import torch
 
@@ -11,11 +10,8 @@ from engine.common.arrays import Picture
 from engine.common.errors import UserError
 from engine.sources.pictures import WORKING_SIDE, Source, read_picture
 
-Item = TypeVar("Item")
-Made = TypeVar("Made")
 
-
-def read_ahead(
+def read_ahead[Made](
     sources: Iterable[Source], then: Callable[[Picture], Made], side: int = WORKING_SIDE
 ) -> Iterator[Made | UserError]:
     """For each source in order, `then` of its picture, or the reason why it cannot be read."""
@@ -29,7 +25,7 @@ def read_ahead(
     return map_ahead(attempt, sources)
 
 
-def map_ahead(work: Callable[[Item], Made], items: Iterable[Item]) -> Iterator[Made]:
+def map_ahead[Item, Made](work: Callable[[Item], Made], items: Iterable[Item]) -> Iterator[Made]:
     """`work` of each item in order, with the next few already under way."""
     # Few, since each may hold a huge picture while it decodes.
     workers = min(torch.get_num_threads(), 4)

@@ -35,7 +35,7 @@ def as_picture(frame: MatLike) -> Picture:
 
 def read_video(
     path: Path, warn: Callable[[str], None] = lambda message: None
-) -> Generator[Picture, None, None]:
+) -> Generator[Picture]:
     """Every frame, upright and at its true shape. `warn` hears if the video is cut short."""
     if pages := pages_of(path):
         for page in read_pages(pages):

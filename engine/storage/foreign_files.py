@@ -33,5 +33,5 @@ def _is_part(path: Path) -> bool:
     try:
         with safetensors.safe_open(path, "numpy") as file:
             return "biasswitch" in (file.metadata() or {})
-    except (OSError, safetensors.SafetensorError):
+    except OSError, safetensors.SafetensorError:
         return False

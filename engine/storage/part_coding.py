@@ -1,7 +1,7 @@
 """Turns tables, plans and estimators into a model's parts, and back."""
 
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import torch
@@ -25,7 +25,6 @@ from engine.storage.parts import Part, fingerprint
 from engine.switching.model import ANY_KIND, Plan
 from engine.switching.tables import BiasTable, Depth, SetTables, Steps, TableKey
 
-Built = TypeVar("Built")
 _READER = "noise-reader"
 BLANK_DIGIT = np.zeros((1, SIDE, SIDE), np.uint8)
 
@@ -131,7 +130,7 @@ def _tensor_name(key: TableKey, column: str) -> str:
     return f"{key.kind}/{key.layers}/{key.polarity}/{column}"
 
 
-def _decode_steps(stored: dict[str, Any], allowed: set[Built]) -> Steps[Built]:
+def _decode_steps[Built](stored: dict[str, Any], allowed: set[Built]) -> Steps[Built]:
     if unknown := set(stored["values"]) - allowed:
         raise KeyError(unknown.pop())
     return Steps(tuple(map(float, stored["points"])), tuple(stored["values"]))

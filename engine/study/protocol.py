@@ -79,7 +79,7 @@ class Protocol:
     @classmethod
     def fitting(
         cls, sizes: Sequence[Sequence[int]], versions: tuple[Version, ...], seed: int
-    ) -> "Protocol":
+    ) -> Protocol:
         """The protocol for pictures of these sizes."""
         sides = np.sort(sizes, axis=1)
         short, long = sides.min(0).tolist()

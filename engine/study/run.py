@@ -34,7 +34,7 @@ class Options:
     workers: int | None = None
     scheduler: str | None = None
     cache: Path | None = None
-    networks: "NetworkDescriptors | None" = None
+    networks: NetworkDescriptors | None = None
     limit: int | None = None
 
 

@@ -23,7 +23,7 @@ class Store:
     """Descriptors in the cache, a row for each picture and version, so no step holds them all."""
 
     def __init__(
-        self, cache: Cache, protocol: Protocol, networks: "NetworkDescriptors | None"
+        self, cache: Cache, protocol: Protocol, networks: NetworkDescriptors | None
     ) -> None:
         self.cache, self.protocol, self._networks = cache, protocol, networks
         self.descriptors = [*DESCRIPTORS, *(networks.names if networks else ())]

@@ -54,7 +54,7 @@ class Method:
         name = next((name for name, preset in PRESETS.items() if preset.method == plain), "custom")
         return f"{name} (edited)" if self.edits else name
 
-    def without_biases(self) -> "Method":
+    def without_biases(self) -> Method:
         """The same method with every bias left at the set's own value."""
         return replace(self, biases="off", calibrate=False, extrapolate=False, edits=())
 

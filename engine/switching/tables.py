@@ -5,13 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import IntEnum
 from itertools import product
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
 from engine.common.arrays import Floats, Ints
-
-Value = TypeVar("Value")
 
 
 class Depth(IntEnum):
@@ -27,7 +25,7 @@ class Depth(IntEnum):
 
 
 @dataclass(frozen=True)
-class Steps(Generic[Value]):
+class Steps[Value]:
     """`values[0]` holds up to `points[0]`, `values[1]` up to `points[1]`, and so on."""
 
     points: tuple[float, ...]
@@ -63,7 +61,7 @@ class BiasTable:
         below, above = ((0, 1), (last - 1, last)) if extrapolate else ((0, 0), (last, last))
         return np.append(ends, np.inf), np.array([below, *between[1:], above])
 
-    def cut(self, rows: slice) -> "BiasTable":
+    def cut(self, rows: slice) -> BiasTable:
         """The table with only these rows."""
         biases = {name: values[rows] for name, values in self.biases.items()}
         return BiasTable(self.levels[rows], biases, self.gain[rows])

@@ -2,15 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
-from typing import TypeVar
 
 import torch
 from torch import Tensor
 
-Item = TypeVar("Item")
 
-
-def descend(
+def descend[Item](
     parameters: Iterable[Tensor],
     loss: Callable[[Item], Tensor],
     items: Iterator[Item],
@@ -22,7 +19,7 @@ def descend(
     return descend_at_rates([(parameters, peak_rate)], loss, items, steps, weight_decay)
 
 
-def descend_at_rates(
+def descend_at_rates[Item](
     groups: Iterable[tuple[Iterable[Tensor], float]],
     loss: Callable[[Item], Tensor],
     items: Iterator[Item],

@@ -6,16 +6,13 @@ Torch's optimiser classes import its compiler, which would cost the window 120 M
 
 import math
 from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
 
 import torch
 from torch import Tensor
 from torch.optim.adamw import adamw
 
-Item = TypeVar("Item")
 
-
-def descend_lightly(
+def descend_lightly[Item](
     parameters: Iterable[Tensor],
     loss: Callable[[Item], Tensor],
     items: Iterator[Item],

@@ -30,7 +30,7 @@ class Recipe:
         """Steps for a side job, so that a short run is short throughout."""
         return max(2, round(self.steps * fraction))
 
-    def further(self, sets: int = 1) -> "Recipe":
+    def further(self, sets: int = 1) -> Recipe:
         """The recipe that goes on from the generalist, for as long as `sets` of `adaptive`'s."""
         return replace(self, steps=sets * self.share(3 / 8), peak_rate=self.peak_rate / 2)
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import TypeVar
 
 import numpy as np
 
@@ -18,7 +17,6 @@ from engine.switching.tables import Depth, Steps
 from engine.training.division import HIGH, LOW, WEATHER
 from engine.training.recipe import trained_tops
 
-Value = TypeVar("Value")
 # So many images settle a choice whose options lie far apart on both sides of their crossing.
 ROUGH_IMAGES = 2000
 
@@ -30,7 +28,7 @@ def accuracies(model: Model, method: Method, data: Dataset, noises: Sequence[Noi
     return shares
 
 
-def best_steps(levels: Sequence[float], curves: Mapping[Value, Floats]) -> Steps[Value]:
+def best_steps[Value](levels: Sequence[float], curves: Mapping[Value, Floats]) -> Steps[Value]:
     """The one change, or none, between two options that gives the best mean accuracy."""
     (first, upper), (second, lower) = curves.items()
     lead = upper - lower
@@ -48,7 +46,7 @@ def best_steps(levels: Sequence[float], curves: Mapping[Value, Floats]) -> Steps
     )
 
 
-def choose_between(
+def choose_between[Value](
     model: Model, options: Mapping[Value, Method], data: Dataset, kind: str, levels: Sequence[float]
 ) -> Steps[Value]:
     """By level, which of two methods does better in this kind."""

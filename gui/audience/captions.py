@@ -1,8 +1,9 @@
 """Plain text at a size for the back row."""
 
+from typing import override
+
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter
-from typing_extensions import override
 
 from gui.widgets.painting import LEFT, Canvas, inset
 

@@ -1,8 +1,9 @@
 """One method's answer and score, large enough for the back row."""
 
+from typing import override
+
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
-from typing_extensions import override
 
 from engine.live.showcase import Verdict
 from engine.live.story import Card

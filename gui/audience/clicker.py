@@ -1,11 +1,11 @@
 """The keys that a clicker sends, taken from whichever widget has the focus."""
 
 from collections.abc import Callable
+from typing import override
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QApplication, QWidget
-from typing_extensions import override
 
 from gui.state import State
 

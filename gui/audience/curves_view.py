@@ -1,9 +1,10 @@
 """One plot of score against level, with each curve named at its end."""
 
+from typing import override
+
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
-from typing_extensions import override
 
 from engine.charts.panels import Lines
 from gui.widgets.painting import LEFT, RIGHT, Canvas, inset, stacked

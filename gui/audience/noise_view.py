@@ -1,10 +1,10 @@
 """The noisy picture, above a gauge of the noise that was added and the noise that was measured."""
 
 from dataclasses import replace
+from typing import override
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPen, QPolygonF
-from typing_extensions import override
 
 from engine.live.showcase import Showcase
 from engine.noise.injector import Noise

@@ -1,10 +1,10 @@
 """The talk's counter, between marks that step and leave for a presenter who has only a mouse."""
 
 from collections.abc import Callable
+from typing import override
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QMouseEvent, QPainter
-from typing_extensions import override
 
 from gui.widgets.basics import plain_tip
 from gui.widgets.painting import Canvas

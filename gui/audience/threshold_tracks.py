@@ -1,11 +1,11 @@
 """Thresholds that glide away from their clean marks."""
 
 import math
+from typing import override
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QPainter, QPen
-from typing_extensions import override
 
 from engine.common.arrays import Floats
 from gui.widgets.basics import WRONG

@@ -1,8 +1,9 @@
 """The audience view: one noisy picture, the methods' cards, the thresholds and one plot."""
 
+from typing import override
+
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QStackedLayout, QWidget
-from typing_extensions import override
 
 from engine.live.snapshot import Snapshot
 from engine.scenes.scene import PAD

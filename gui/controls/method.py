@@ -1,9 +1,7 @@
 """The method, and the controls that it is a preset of."""
 
 from dataclasses import replace
-from typing import Any
-
-from typing_extensions import override
+from typing import Any, override
 
 from engine.networks.filters import DENOISERS
 from engine.scenes.rules import with_biases, with_sets

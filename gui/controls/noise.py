@@ -1,10 +1,10 @@
 """The noise, and how the methods learn of it."""
 
 from dataclasses import replace
+from typing import override
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QSlider
-from typing_extensions import override
 
 from engine.measuring.readings import MAX_READING, Sensor
 from engine.noise.injector import Noise

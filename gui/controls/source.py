@@ -1,8 +1,7 @@
 """The model, where its images come from, and how they are prepared."""
 
 from pathlib import Path
-
-from typing_extensions import override
+from typing import override
 
 from engine.live.scene_loading import PHOTO_MODEL
 from engine.scenes.rules import with_source

@@ -1,8 +1,9 @@
 """The source's frame, with the digits boxed. A drag marks a region or, on the pad, draws."""
 
+from typing import override
+
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen, QPolygonF
-from typing_extensions import override
 
 from engine.common.boxes import Box
 from engine.live.showcase import Showcase

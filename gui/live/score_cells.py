@@ -1,11 +1,10 @@
 """Each method's score at the present level, with its interval and both its names."""
 
-from typing import NamedTuple
+from typing import NamedTuple, override
 
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
-from typing_extensions import override
 
 from engine.live.snapshot import Snapshot
 from engine.switching.methods import colour_of, plain_name

@@ -1,9 +1,10 @@
 """One method's answer, large, with a bar for each class."""
 
+from typing import override
+
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
-from typing_extensions import override
 
 from engine.live.showcase import Verdict
 from gui.widgets.basics import CENTRE, WRONG, scaled_font

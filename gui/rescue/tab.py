@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, override
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
-from typing_extensions import override
 
 from engine.common.files import write_atomically
 from engine.common.progress import Progress
@@ -82,13 +81,13 @@ class RescueTab(QWidget):
         if not (out and recording):
             return
 
-        def run(progress: Progress) -> Iterator["Rescued"]:
+        def run(progress: Progress) -> Iterator[Rescued]:
             from engine.rescue.job import Request, rescue
 
             leave_a_core(False)
             yield rescue(Request(name, recording, pictures, out), progress)
 
-        def finish(rescued: "Rescued") -> None:
+        def finish(rescued: Rescued) -> None:
             self.rescued, self._source = rescued, None if index is None else f"{CAMERA}:{index}"
             self.outcome.setText(f"The tuned model is in {out}")
 

@@ -1,11 +1,10 @@
 """A verdict in the window: the answer, a bar for each contender, and the figures."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, override
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QGridLayout, QWidget
-from typing_extensions import override
 
 from gui.widgets.basics import Line, Paragraph, column, scaled_font
 
@@ -16,7 +15,7 @@ if TYPE_CHECKING:
 class VerdictView(QWidget):
     """Shows one verdict for good."""
 
-    def __init__(self, verdict: "Verdict") -> None:
+    def __init__(self, verdict: Verdict) -> None:
         super().__init__()
         self.headline = Paragraph(verdict.headline)
         self.headline.setFont(scaled_font(self, 1.35, bold=True))
@@ -44,7 +43,7 @@ class VerdictView(QWidget):
 
 
 class _Bar(QWidget):
-    def __init__(self, result: "Row") -> None:
+    def __init__(self, result: Row) -> None:
         super().__init__()
         self._result = result
         self.setMinimumSize(60, self.fontMetrics().height())

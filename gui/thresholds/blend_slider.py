@@ -1,9 +1,10 @@
 """The slider that moves every threshold from its clean mark to its tuned mark, and past it."""
 
+from typing import override
+
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen
 from PySide6.QtWidgets import QToolTip
-from typing_extensions import override
 
 from engine.thresholds.board import BLENDS, Board
 from engine.thresholds.colours import CLEAN, CURRENT, TUNED

@@ -1,9 +1,10 @@
 """How sure the network is of each likely class, before the edits and with them."""
 
+from typing import override
+
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter
-from typing_extensions import override
 
 from engine.charts.panels import Bars, Chart
 from engine.thresholds.changes import BARS, ClassBar

@@ -1,12 +1,12 @@
 """Many thresholds side by side, as the faders of an equaliser."""
 
 from itertools import groupby
+from typing import override
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QScrollBar, QToolTip
-from typing_extensions import override
 
 from engine.charts.panels import Chart
 from engine.common.arrays import Floats, Ints

@@ -1,9 +1,10 @@
 """What the tab's painted views share: each explains whatever is under the pointer."""
 
+from typing import override
+
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFocusEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QToolTip
-from typing_extensions import override
 
 from gui.widgets.basics import CENTRE, plain_tip, scaled_font
 from gui.widgets.exportable import Exportable

@@ -1,8 +1,9 @@
 """The two lines at the top of the tab: what a threshold is, and what to try next."""
 
+from typing import override
+
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
-from typing_extensions import override
 
 from engine.thresholds.colours import CURRENT
 from gui.thresholds.explained import tinted

@@ -1,8 +1,9 @@
 """One neuron's responses with and without a stroke, and the errors that its threshold makes."""
 
+from typing import override
+
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen, QPolygonF
-from typing_extensions import override
 
 from engine.charts.panels import Lines
 from engine.thresholds import panels

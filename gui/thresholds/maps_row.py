@@ -1,9 +1,10 @@
 """One picture, clean and noisy, beside what one neuron makes of it."""
 
+from typing import override
+
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
-from typing_extensions import override
 
 from engine.charts.panels import Chart, Pictures
 from engine.thresholds.changes import Case

@@ -1,8 +1,9 @@
 """A page of a layer's neurons: each one's filter, and its map clean, before the edits and now."""
 
+from typing import override
+
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPen
-from typing_extensions import override
 
 from engine.charts.panels import Chart, Pictures
 from engine.thresholds.board import Neuron

@@ -1,9 +1,10 @@
 """A row of the sample's pictures, each with its clean self in a corner and its answers below."""
 
+from typing import override
+
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen, QWheelEvent
-from typing_extensions import override
 
 from engine.common.arrays import Ints
 from engine.thresholds.colours import CURRENT

@@ -1,9 +1,10 @@
 """The whole network's score at each threshold of one neuron."""
 
+from typing import override
+
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
-from typing_extensions import override
 
 from engine.charts.panels import Lines
 from engine.thresholds import panels

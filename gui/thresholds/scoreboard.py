@@ -1,8 +1,9 @@
 """The score now, beside the scores that it can be compared with."""
 
+from typing import override
+
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter
-from typing_extensions import override
 
 from engine.thresholds.snapshot import Reading
 from gui.thresholds.explained import LEFT, Explained, tinted

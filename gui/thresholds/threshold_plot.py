@@ -1,11 +1,12 @@
 """A plot whose x axis is one neuron's threshold, which can be dragged anywhere on it."""
 
+from typing import override
+
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen, QPolygonF
 from PySide6.QtWidgets import QToolTip
-from typing_extensions import override
 
 from engine.charts.panels import Chart, Curve, Lines
 from engine.thresholds.colours import CURRENT

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from html import escape
-from typing import Any, TypeVar, cast
+from typing import Any, cast, override
 
 from PySide6.QtCore import QEvent, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent, QStandardItemModel
@@ -24,9 +24,7 @@ from PySide6.QtWidgets import (
     QVBoxLayout,
     QWidget,
 )
-from typing_extensions import override
 
-Box = TypeVar("Box", bound=QBoxLayout)
 # A widget or layout, alone or with its stretch. None is empty space that stretches.
 Item = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
 CENTRE = Qt.AlignmentFlag.AlignCenter
@@ -50,7 +48,7 @@ def holding(layout: QLayout) -> QWidget:
     return widget
 
 
-def _filled(layout: Box, items: Iterable[Item], margin: int, spacing: int) -> Box:
+def _filled[Box: QBoxLayout](layout: Box, items: Iterable[Item], margin: int, spacing: int) -> Box:
     layout.setContentsMargins(margin, margin, margin, margin)
     layout.setSpacing(spacing)
     for item in items:

@@ -1,10 +1,10 @@
 """Shows a whole chart as it will print."""
 
 from collections.abc import Callable
+from typing import override
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QResizeEvent, QShowEvent
-from typing_extensions import override
 
 from engine.charts.export import preview
 from engine.charts.panels import Chart

@@ -2,13 +2,13 @@
 
 from functools import cache
 from html import escape
+from typing import override
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QFontMetrics, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QToolTip
-from typing_extensions import override
 
 from engine.charts.panels import Chart, Heatmap
 from engine.common.arrays import Picture

@@ -1,10 +1,11 @@
 """Pictures between numpy and Qt, and a widget that shows one."""
 
+from typing import override
+
 import numpy as np
 from PySide6.QtCore import QBuffer, QRectF, QSizeF, Qt
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
-from typing_extensions import override
 
 from engine.common.arrays import Picture
 from gui.widgets.basics import CENTRE

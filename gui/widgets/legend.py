@@ -1,11 +1,11 @@
 """Names in their colours."""
 
 from collections.abc import Iterator
+from typing import override
 
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
-from typing_extensions import override
 
 from gui.widgets.basics import scaled_font
 

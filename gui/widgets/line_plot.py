@@ -3,13 +3,12 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache
-from typing import Any
+from typing import Any, override
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPen
-from typing_extensions import override
 
 from engine.charts.panels import Chart, Curve, Lines
 from gui.widgets.basics import Line, column, scaled_font

@@ -1,11 +1,10 @@
 """A strip of small pictures, each with a mark or two below it."""
 
-from typing import NamedTuple
+from typing import NamedTuple, override
 
 from PySide6.QtCore import QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QWidget
-from typing_extensions import override
 
 from engine.common.arrays import Picture
 from gui.widgets.basics import CENTRE, WRONG, scaled_font

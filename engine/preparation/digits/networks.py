@@ -1,12 +1,12 @@
 """The finder's two main networks: one spots digits, and one maps the ink of each."""
 
 from itertools import pairwise
+from typing import override
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils.fusion import fuse_conv_bn_eval
-from typing_extensions import override
 
 # The spotter answers once for each square of this many pixels.
 CELL = 4

@@ -1,12 +1,12 @@
 """Reads the noise in a frame's own pixels round a digit, before it is shrunk or redrawn."""
 
 import math
+from typing import override
 
 import cv2
 import numpy as np
 import torch
 from torch import Tensor, nn
-from typing_extensions import override
 
 from engine.common.arrays import Floats, Picture
 from engine.common.boxes import Box

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from copy import copy
+from typing import override
 
 import cv2
 import numpy as np
-from typing_extensions import override
 
 from engine.common.arrays import Images, Picture
 from engine.networks.network import Network
@@ -43,7 +43,7 @@ class DigitPreparation:
             inputs, boxes, reading_order(boxes), noise, certainty(found), limit_reached(found)
         )
 
-    def for_stream(self) -> "DigitPreparation":
+    def for_stream(self) -> DigitPreparation:
         """A copy for one camera's frames, each of which is much like the one before."""
         follower = copy(self)
         follower._is_stream = True

@@ -1,9 +1,10 @@
 """Recognises a picture that is already one digit in MNIST's format, and needs no finding."""
 
+from typing import override
+
 import numpy as np
 import torch
 from torch import Tensor, nn
-from typing_extensions import override
 
 from engine.common.arrays import Picture
 from engine.preparation.digits.networks import Layer

@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import TypeVar
 
 import numpy as np
 import torch
@@ -20,8 +19,6 @@ from engine.training.finder.sizing_up import gate_batches, gate_loss, gauge_batc
 from engine.training.finder.spotting import Shot, shots, spotting_loss
 from engine.training.finder.tracing import Example, examples, tracing_loss
 from engine.training.recipe import Recipe
-
-Batch = TypeVar("Batch")
 
 _PEAK_RATE = 6e-3
 _WEIGHT_DECAY = 0.05
@@ -66,7 +63,7 @@ def _finding_loss(
     return loss + tracing_loss(finder.tracer, close_ups)
 
 
-def _fit(
+def _fit[Batch](
     network: nn.Module, loss: Callable[[Batch], Tensor], batches: Iterator[Batch], steps: int
 ) -> None:
     finish(descend(network.parameters(), loss, batches, steps, _PEAK_RATE, _WEIGHT_DECAY))

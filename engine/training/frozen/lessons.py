@@ -4,14 +4,13 @@ import gc
 import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, override
 
 import cv2
 import numpy as np
 import torch
 from numpy.random import Generator
 from torch.utils.data import DataLoader, Dataset
-from typing_extensions import override
 
 from engine.common.arrays import Floats, Images, Ints, Picture
 from engine.noise.arrival import arrived
@@ -68,6 +67,8 @@ class Lessons:
             batch_size=None,
             sampler=itertools.count(),
             num_workers=self._workers,
+            # Forked, since any other start would send each worker a copy of all the pictures.
+            multiprocessing_context="fork" if self._workers else None,
             worker_init_fn=_start_worker,
             generator=torch.Generator(),  # or it would draw on the host program's
         )
