@@ -95,8 +95,8 @@ def _dither(frame: Picture, rng: Generator) -> Picture:
 
 def _scratches(frame: Picture, rng: Generator) -> Picture:
     frame = frame.copy()
-    for ends in (rng.random((40, 2, 2)) * frame.shape[1::-1]).astype(int).tolist():
-        cv2.line(frame, *ends, (255 * int(rng.integers(2)),) * 3, 1, cv2.LINE_AA)
+    for start, end in (rng.random((40, 2, 2)) * frame.shape[1::-1]).astype(int).tolist():
+        cv2.line(frame, start, end, (255 * int(rng.integers(2)),) * 3, 1, cv2.LINE_AA)
     return frame
 
 
@@ -108,8 +108,10 @@ def _dead_columns(frame: Picture, rng: Generator) -> Picture:
 
 def _ripples(frame: Picture, rng: Generator) -> Picture:
     down, across = np.indices(frame.shape[:2], np.float32)
-    moved = across + 6 * np.sin(down / 6), down + 6 * np.sin(across / 7)
-    return np.asarray(cv2.remap(frame, *moved, cv2.INTER_LINEAR, None, cv2.BORDER_REFLECT))
+    moved = np.dstack([across + 6 * np.sin(down / 6), down + 6 * np.sin(across / 7)])
+    return np.asarray(
+        cv2.remap(frame, moved[..., 0], moved[..., 1], cv2.INTER_LINEAR, None, cv2.BORDER_REFLECT)
+    )
 
 
 def unseen(data: Path) -> Rows:

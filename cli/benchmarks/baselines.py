@@ -47,7 +47,7 @@ def sequential(tensors: Mapping[str, Tensor]) -> nn.Sequential:
 def channels_last(module: nn.Module) -> Callable[[Floats], Any]:
     """A module's forward pass, in the memory format that is fastest on a CPU."""
     layout = torch.channels_last
-    network = torch.inference_mode()(module.to(memory_format=layout))  # type: ignore[call-overload]
+    network = torch.inference_mode()(module.to(memory_format=layout))
     return lambda pixels: network(torch.from_numpy(pixels).contiguous(memory_format=layout))
 
 

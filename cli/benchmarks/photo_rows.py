@@ -39,5 +39,5 @@ def photo(seed: int) -> Iterator[Row]:
     require_same("photo", ours(), forward(pixels))
     size = best_batch(forward, pixels, (1, 2, 4, 8))
     seconds = race(ours, lambda: [in_batches(forward, pixels, size) for _ in methods], rounds=5)
-    rates = (_PHOTOS / each for each in seconds)
-    yield Row("photo", "photos/s", *rates, "two passes of channels-last PyTorch")
+    our_rate, their_rate = (_PHOTOS / each for each in seconds)
+    yield Row("photo", "photos/s", our_rate, their_rate, "two passes of channels-last PyTorch")

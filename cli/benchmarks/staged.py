@@ -98,7 +98,7 @@ def write_classes(folder: Path, classes: int, each: int, size: tuple[int, int], 
         scene = _clutter(*size, rng)
         (folder / str(label)).mkdir(parents=True)
         for number in range(each):
-            moved = np.roll(scene, rng.integers(-size[0] // 8, size[0] // 8, 2), (0, 1))
+            moved = np.roll(scene, rng.integers(-size[0] // 8, size[0] // 8, 2).tolist(), (0, 1))
             (folder / str(label) / f"{number}.png").write_bytes(
                 png_bytes(corrupt(moved[None], "gaussian", 0.02, rng)[0])
             )

@@ -20,7 +20,7 @@ def _loop(study: Study) -> list[Floats]:
     described = [
         protocol.describe(item.load(), item.key, False)[0] for item in study.subjects.items
     ]
-    scores = []
+    scores: list[Floats] = []
     for name in DESCRIPTORS:
         versions = np.stack([rows[name] for rows in described], 1)
         machines = [fit(features[train], labels[train], protocol.seed) for features in versions]

@@ -40,4 +40,4 @@ def positive_ranges(x: Floats, y: Floats) -> list[tuple[float, float]]:
         return float(x[after - 1] + part * (x[after] - x[after - 1]))
 
     changes = np.flatnonzero(np.diff(y > 0, prepend=False, append=False))
-    return [(crossing(start), crossing(end)) for start, end in changes.reshape(-1, 2)]
+    return [(crossing(start), crossing(end)) for start, end in changes.reshape(-1, 2).tolist()]

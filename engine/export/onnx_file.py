@@ -139,10 +139,10 @@ def _with_shortcut(model: Model, method: Method, module: Standalone, sample: Ten
     reading = module.meter(sample)
 
     def traced(owner: nn.Module, call: Callable[..., object], *inputs: Tensor) -> nn.Module:
-        script: nn.Module = torch.jit.trace(_Call(owner, call), inputs, check_trace=False)
+        script: nn.Module = torch.jit.trace(_Call(owner, call), inputs, check_trace=False)  # type: ignore[attr-defined]
         return script
 
-    shortcut: nn.Module = torch.jit.script(
+    shortcut: nn.Module = torch.jit.script(  # type: ignore[attr-defined]
         _Shortcut(
             traced(module.meter, lambda images: tuple(module.meter(images)), sample),
             traced(network, lambda images: network.normalised(network(as_pixels(images))), sample),

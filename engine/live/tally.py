@@ -63,7 +63,7 @@ class Tally:
             last = self._ticks[self._filled % KEPT_TICKS]
             last[:_MEASURED], last[_MEASURED:] = (time, level), 0
             self._filled += 1
-        last[_MEASURED:] += [measured.sum(), len(measured), answers, *correct.sum(1)]
+        last[_MEASURED:] += np.r_[measured.sum(), len(measured), answers, correct.sum(1)]
         if answers:
             marks = correct.astype(float)
             known = self.by_level.get(level, LevelCount(np.zeros(1)))

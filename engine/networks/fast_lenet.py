@@ -31,7 +31,7 @@ def _winograd(outputs: int, taps: int) -> tuple[Floats, Floats, Floats]:
 
     def evaluations(size: int) -> Floats:
         powers = np.arange(size)
-        rows = [powers == 0, powers == size - 1]
+        rows: list[Floats] = [np.eye(size)[0], np.eye(size)[-1]]
         rows += [(sign * x) ** powers for x in (1 / 2, 5 / 6, 6 / 5, 2.0) for sign in (1, -1)]
         rows += [np.cos(np.pi * (powers / 2 + phase / 3)) for phase in range(3)]
         return np.array([row / np.linalg.norm(row) for row in rows])
@@ -153,7 +153,7 @@ class FastRescorer:
             lambda rows, scratch: network.first_responses(images[rows], scale[rows], scratch),
         )
         # The first layer's offsets for which the second convolution is known.
-        self._known = np.full(20, np.nan, np.float32)
+        self._known: Floats = np.full(20, np.nan, np.float32)
         self._sums: list[Floats] = []
 
     def __call__(self, offsets: Mapping[str, Floats]) -> Floats:

@@ -107,7 +107,7 @@ class Network(nn.Module):
         for rows in biases.values():
             starts[1:] |= (rows[1:] != rows[:-1]).any(1)
         firsts = np.flatnonzero(starts)
-        for first, run in zip(firsts, np.split(images, firsts[1:]), strict=True):
+        for first, run in zip(firsts.tolist(), np.split(images, firsts[1:]), strict=True):
             shared = {name: self.placed(rows[first]) for name, rows in biases.items()}
             yield as_input(run, self.device), shared, None
 

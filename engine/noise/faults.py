@@ -113,6 +113,6 @@ def _resampled(pixels: Floats, severity: float, rng: Generator) -> Floats:
 
 def _banded(pixels: Floats, severity: float, rng: Generator) -> Floats:
     """Stripes or mottling from interference, in grey or in colour."""
-    cell, stretch = float(np.exp(rng.uniform(0.3, 2))), rng.choice([1, 60])
+    cell, stretch = float(np.exp(rng.uniform(0.3, 2))), int(rng.choice([1, 60]))
     planes = [_texture(pixels, cell, rng, stretch) for _ in range(rng.choice([1, pixels.shape[2]]))]
     return pixels + float(severity * rng.uniform(0.1, 0.22)) * np.stack(planes, 2)

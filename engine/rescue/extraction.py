@@ -176,7 +176,7 @@ def _scattered(residuals: Floats, holes: Flags, rng: Generator) -> Floats:
     def rolled(frames: Floats, lacking: Flags) -> tuple[Floats, Flags]:
         shifts = rng.integers(frames.shape[1:3], size=(len(frames), 2))
         moved = [
-            [np.roll(each, by, (0, 1)) for each, by in zip(part, shifts)]
+            [np.roll(each, by, (0, 1)) for each, by in zip(part, shifts.tolist())]
             for part in (frames, lacking)
         ]
         return np.stack(moved[0]), np.stack(moved[1])

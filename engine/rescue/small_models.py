@@ -160,8 +160,8 @@ def _extended(
 
     def loss(_: int) -> Tensor:
         old, new = (
-            rng.integers(len(known), size=_ESTIMATOR_BATCH),
-            rng.integers(len(shares), size=_ESTIMATOR_BATCH // 3),
+            torch.from_numpy(rng.integers(len(known), size=_ESTIMATOR_BATCH)),
+            torch.from_numpy(rng.integers(len(shares), size=_ESTIMATOR_BATCH // 3)),
         )
         scores, found = network(torch.cat([known[old], recorded[new]])).chunk(2, dim=1)
         drift = (found[: len(old), :-1] - old_shares[old]).abs() * chances[old, :-1]

@@ -14,7 +14,6 @@ from engine.noise.kinds import KINDS, Kinds
 from engine.storage.foreign_files import refuse_foreign_files
 from engine.storage.part_coding import (
     BLANK_DIGIT,
-    Built,
     decode_calibrator,
     decode_estimator,
     decode_kind,
@@ -38,10 +37,10 @@ def load_parts(folder: Path, device: str = "cpu") -> Model:
     set_names = {path.stem for path in paths["sets"]}
     paths["tables"] = [path for path in paths["tables"] if path.stem in set_names]
 
-    def each(group: str, build: Callable[[Part], Built]) -> dict[str, Built]:
+    def each[Built](group: str, build: Callable[[Part], Built]) -> dict[str, Built]:
         return {path.stem: read_as(path, build) for path in paths[group]}
 
-    def optional(name: str, build: Callable[[Part], Built]) -> Built | None:
+    def optional[Built](name: str, build: Callable[[Part], Built]) -> Built | None:
         path = part_path(folder, name)
         return read_as(path, build) if path.exists() else None
 
@@ -89,7 +88,7 @@ def claim_folder(folder: Path, manifest: dict[str, Any], notes: dict[str, Any] =
         raise UserError(f"{folder} holds a model of other data or settings. Choose another folder.")
 
 
-def read_as(path: Path, build: Callable[[Part], Built]) -> Built:
+def read_as[Built](path: Path, build: Callable[[Part], Built]) -> Built:
     """What `build` makes of a part. If it cannot, the file is reported as damaged."""
     part = read_part(path)
     try:
@@ -98,7 +97,7 @@ def read_as(path: Path, build: Callable[[Part], Built]) -> Built:
         raise damaged(path, error) from error
 
 
-def read_experiment(model: Model, name: str, build: Callable[[Part], Built]) -> Built:
+def read_experiment[Built](model: Model, name: str, build: Callable[[Part], Built]) -> Built:
     """A part that only one figure uses, so that it is not loaded with the model."""
     path = part_path(Path(model.location or WEIGHTS), name)
     if not path.is_file():

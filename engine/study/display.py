@@ -25,7 +25,7 @@ class Display:
     def __init__(self, study: Study, recipe: Recipe) -> None:
         self._study, self._recipe = study, recipe
         self.heatmaps = {name: charts.heatmap(study, name) for name in study.f1}
-        finished = not np.isnan(list(study.f1.values())).any()
+        finished = not any(np.isnan(each).any() for each in study.f1.values())
         self.report = report(study) if finished else ""
         makers = charts.f1_by_level, charts.quality_against_f1, charts.sample_strips
         self.charts: list[Callable[[], Chart]] = [partial(self._chart, make) for make in makers]

@@ -118,7 +118,8 @@ def _pieces(model: Model, method: Method, stretch: _Stretch) -> tuple[Floats, Pi
     """The level at which each of a stretch's pieces ends, and the pieces."""
     kind, name, polarity = stretch
     first, biases = model.first_layer, dict(model.sets[name].biases)
-    levels, gain, tuned_for = np.full(1, np.nan), np.ones(1, np.float32), 1
+    gain: Floats = np.ones(1, np.float32)
+    levels, tuned_for = np.full(1, np.nan), 1
     ends, between = np.full(1, np.inf), np.zeros((1, 2), int)
     if method.biases != "off" and (
         found := model.tables_of(name).find(kind, method.layers, polarity)

@@ -55,7 +55,9 @@ def hypotheses(sample: NoisySample, board: Board, neuron: Neuron, edits: Edits) 
     noisy = sample.responses(layer, edits)[:, neuron.number].ravel()
     on_blank = bool(sample.fires_on_blank(layer)[neuron.number])
     present, added = (clean > own) != on_blank, noisy - gain * clean
-    theory = gain * own + predicted_shift(gain * clean, gain * own, added.mean(), added.var())
+    theory = gain * own + predicted_shift(
+        gain * clean, gain * own, float(added.mean()), float(added.var())
+    )
 
     noisy = side * noisy
     marks = board.clean[neuron.slot] + np.array([0, board.span[neuron.slot]])

@@ -50,7 +50,7 @@ def board_of(sample: NoisySample) -> Board:
         clean=-sides * row(clean),
         clean_name="clean" if trained_clean else "untuned",
         tuned=None if tuned is None else -sides * row(tuned),
-        matters=matters / max(matters.sum(), 1e-12),
+        matters=matters / max(float(matters.sum()), 1e-12),
     )
 
 

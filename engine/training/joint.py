@@ -88,7 +88,7 @@ def train_jointly(
         return cross_entropy(logits, batch.labels)
 
     feed = batches(data, spans, recipe.batch, seeded(recipe.seed, "further training"))
-    groups = [
+    groups: list[tuple[list[Tensor], float]] = [
         (list(network.parameters()), recipe.peak_rate),
         ([rows.log_gain, *rows.added.values()], ROW_RATE * recipe.peak_rate),
     ]

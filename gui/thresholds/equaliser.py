@@ -70,7 +70,7 @@ class Equaliser(Explained):
             if self._grip is None or far > self._reach:
                 self._knee = float(np.median(spans)) if spans.any() else 0.3
                 self._knee = max(self._knee, 0.05 * float(spans.max()))
-                self._reach = max(2 * spans.max(), 3 * self._knee, 1.05 * far)
+                self._reach = max(2 * float(spans.max()), 3 * self._knee, 1.05 * float(far))
         self._fit_scroller()
         if moved and chosen and chosen.slot in slots and chosen.slot not in self.shown:
             self.scroller.setValue(self._position(chosen) - self._capacity // 2)

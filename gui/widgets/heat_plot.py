@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor, QFontMetrics, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QToolTip
 
 from engine.charts.panels import Chart, Heatmap
-from engine.common.arrays import Picture
+from engine.common.arrays import Flags, Picture
 from gui.widgets.basics import CENTRE, WRONG, scaled_font
 from gui.widgets.exportable import Exportable
 from gui.widgets.images import image_of
@@ -223,7 +223,7 @@ class HeatPlot(Exportable):
             text.adjusted(0, 0, bar.left() - self.width() - 3, 0), _RIGHT, f"{low:.2g}"
         )
 
-    def _draw_values(self, painter: QPainter, heatmap: Heatmap, light: Picture) -> None:
+    def _draw_values(self, painter: QPainter, heatmap: Heatmap, light: Flags) -> None:
         first = self.cell_rect(0, 0)
         if first.height() < 0.8 * painter.fontMetrics().height():
             return

@@ -58,7 +58,7 @@ class Spotter(nn.Module):
 
     @override
     def forward(self, planes: Tensor) -> Tensor:
-        return self.head(self.body(planes)[0])  # type: ignore[no-any-return]
+        return self.head(self.body(planes)[0])
 
 
 class Tracer(nn.Module):
@@ -82,4 +82,4 @@ def for_inference(network: nn.Module) -> None:
     for layer in list(network.eval().modules()):
         if isinstance(layer, Layer):
             layer[0], layer[1] = fuse_conv_bn_eval(layer[0], layer[1]), nn.Identity()  # type: ignore[type-var,arg-type]
-    network.requires_grad_(False).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    network.requires_grad_(False).to(memory_format=torch.channels_last)

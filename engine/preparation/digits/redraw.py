@@ -53,7 +53,7 @@ def redraw(digits: Sequence[Mark], judges: Sequence[Network]) -> Images:
         return images
     readings = np.stack([digit.reading for digit in digits])
     agreement = judge(images)[np.arange(len(digits)), readings.argmax(1)]
-    for row in np.flatnonzero(agreement < _CERTAIN):
+    for row in np.flatnonzero(agreement < _CERTAIN).tolist():
         drawn = np.stack([_draw(digits[row].ink, style) for style in STYLES])
         votes = judge(drawn)
         support = votes[:, ((votes.mean(0) + 0.02) * readings[row]).argmax()]

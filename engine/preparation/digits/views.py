@@ -66,7 +66,9 @@ def close_up(pixels: Floats, box: Box) -> CloseUp:
         interpolation=cv2.INTER_AREA if side > CLOSE_UP else cv2.INTER_LINEAR,
     )
     planes = np.zeros((3, CLOSE_UP, CLOSE_UP), np.float32)  # beyond the picture there is nothing
-    planes[:2, first[1] : last[1], first[0] : last[0]] = contrast_planes(part)
+    planes[:2, first[1] : last[1], first[0] : last[0]] = contrast_planes(
+        np.asarray(part, np.float32)
+    )
     across, down = (round(CLOSE_UP / 2 * (1 - extent / side)) for extent in (box.width, box.height))
     planes[2, down : CLOSE_UP - down, across : CLOSE_UP - across] = 1
     zoom = (last - first) / (end - start)

@@ -25,7 +25,7 @@ class Gate(nn.Module):
 
     @override
     def forward(self, thumbnails: Tensor) -> Tensor:
-        return self.layers(thumbnails[:, None] / 64 - 2)  # type: ignore[no-any-return]
+        return self.layers(thumbnails[:, None] / 64 - 2)
 
 
 def thumbnail(frame: Picture) -> Picture:

@@ -58,7 +58,7 @@ def _app_kind(pixels: Floats, rng: Generator) -> Floats:
     kind = KINDS[str(rng.choice(FRAME_KINDS))]
     level = np.full((1, 1, 1, 1), kind.top * rng.uniform(0.05, 0.9), np.float32)
     zoom = int(rng.integers(1, 3))
-    large = cv2.resize(pixels, None, fx=zoom, fy=zoom)[None, ..., None]
+    large = np.asarray(cv2.resize(pixels, None, fx=zoom, fy=zoom), np.float32)[None, ..., None]
     noisy = kind.corrupt(large, level, rng)[0, ..., 0].clip(0, 1).astype(np.float32)
     return np.asarray(cv2.resize(noisy, pixels.shape[::-1], interpolation=cv2.INTER_AREA))
 
@@ -82,8 +82,8 @@ def _flakes(pixels: Floats, rng: Generator) -> Floats:
     stretch = spread(2, 10, rng) if rng.random() < 0.35 else 1
     blobs = field((height, width), spread(1, 5 if stretch == 1 else 2, rng), rng, stretch)
     lean = np.array([[1, rng.normal(0, 0.5), 0], [0, 1, 0]])
-    blobs = cv2.warpAffine(blobs, lean, (width, height), borderMode=cv2.BORDER_WRAP)
-    cover = ((blobs - rng.uniform(0.3, 1.8)) * spread(1, 6, rng)).clip(0, 1) * rng.uniform(0.4, 1)
+    leaning = cv2.warpAffine(blobs, lean, (width, height), borderMode=cv2.BORDER_WRAP)
+    cover = ((leaning - rng.uniform(0.3, 1.8)) * spread(1, 6, rng)).clip(0, 1) * rng.uniform(0.4, 1)
     return pixels + cover * (rng.choice([0, rng.random(), 1, 1]) - pixels)
 
 

@@ -87,12 +87,12 @@ def _gate_group(data: Dataset, others: Images, kind: str, rng: Generator) -> tup
     digits[0] = 255 * (digits[0] > 127)
     rest = others[rng.integers(len(others), size=16)]
     rest[:3] = 0  # the same noise with no digit under it
-    rest[3] = np.roll(digits[-1], rng.choice([-1, 1], 2) * rng.integers(3, 7, 2), (0, 1))
+    rest[3] = np.roll(digits[-1], (rng.choice([-1, 1], 2) * rng.integers(3, 7, 2)).tolist(), (0, 1))
     levels = KINDS[kind].top * rng.uniform(0.04, 1, 32) ** (2 if kind == "poisson" else 1)
     levels *= rng.random(32) < np.repeat([0.5, 0.9, 0.3], [6, 14, 12])
     noisy = corrupt(np.concatenate([digits, rest]), kind, levels, rng)
     for row in rng.integers(32, size=6):  # enlarged, and back again
-        noisy[row] = thumbnail(resized(noisy[row], *[rng.integers(SIDE, 100)] * 2))
+        noisy[row] = thumbnail(resized(noisy[row], *[int(rng.integers(SIDE, 100))] * 2))
     turned = (rng.random(32) < 0.45) & (kind not in _VEILS)
     classes = np.where(np.arange(32) < 16, np.where(turned, DARK_INK, LIGHT_INK), OTHER)
     return np.where(turned[:, None, None], 255 - noisy, noisy), classes

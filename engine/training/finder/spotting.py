@@ -50,8 +50,8 @@ def _scene(glyphs: Sequence[Glyph], clutter: Sequence[Picture], rng: Generator) 
     if (sort := rng.random()) < 0.3:
         return stage_clutter(clutter, (SIDE, SIDE), rng)
     # A stroke of a large digit is a fine 1, unless the spotter has learnt otherwise.
-    sizes = (1.5 * LARGEST, 6 * LARGEST) if sort < 0.38 else (SMALLEST, 1.15 * LARGEST)
-    size = spread(*sizes, rng) if rng.random() < 0.5 else rng.uniform(*sizes)
+    low, high = (1.5 * LARGEST, 6 * LARGEST) if sort < 0.38 else (SMALLEST, 1.15 * LARGEST)
+    size = spread(low, high, rng) if rng.random() < 0.5 else rng.uniform(low, high)
     return stage(glyphs, clutter, (SIDE, SIDE), size, rng)
 
 
@@ -99,7 +99,7 @@ def _targets(scene: Staged) -> Floats:
         if shown > 0.88 and SMALLEST <= size <= LARGEST:
             own = nearness > targets[0]
             for plane, values in enumerate((nearness, across, down, np.log(width), np.log(height))):
-                np.copyto(targets[plane], values, where=own)
+                np.copyto(targets[plane], np.asarray(values), where=own)
         else:  # neither finding it nor missing it is wrong
             targets[5] *= nearness < 0.1
     return targets

@@ -64,7 +64,7 @@ def stage_clutter(clutter: Sequence[Picture], shape: Shape, rng: Generator) -> S
     pixels, sort, window = backdrop(clutter, shape, rng), rng.random(), Box(0, 0, width, height)
     if sort < 0.2:
         outline = cv2.GaussianBlur(_standard(pixels), (0, 0), spread(0.5, 4, rng))
-        outline += rng.uniform(0, 2) * field(shape, rng.uniform(15, 40), rng)
+        outline = outline + rng.uniform(0, 2) * field(shape, rng.uniform(15, 40), rng)
         pixels = np.where(outline < rng.uniform(-1.5, 0), pixels, np.float32(rng.uniform(0.8, 1.3)))
     elif sort < 0.3:
         marks = print_marks(shape, spread(10, 40, rng), [], window, rng)
@@ -127,7 +127,7 @@ def _cut_out(writing: Box, size: float, whole: Box, rng: Generator) -> Box:
 
 
 def _photo(clutter: Sequence[Picture], shape: Shape, rng: Generator) -> Floats:
-    photo = clutter[rng.integers(len(clutter))]
+    photo = clutter[int(rng.integers(len(clutter)))]
     photo = (photo.T if rng.random() < 0.3 else photo)[
         :: rng.choice([1, -1]), :: rng.choice([1, -1])
     ]

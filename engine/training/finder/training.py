@@ -30,7 +30,7 @@ def train_finder(data: Dataset, clutter: Sequence[Picture], recipe: Recipe) -> F
     seed, scenes = recipe.seed, max(recipe.share(0.5), 50)
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
-        finder = Finder().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        finder = Finder().to(memory_format=torch.channels_last)
     glyphs = make_glyphs(data, recipe.share(2.5), seeded(seed, "glyphs"))
 
     rng = seeded(seed, "scenes")
@@ -43,7 +43,7 @@ def train_finder(data: Dataset, clutter: Sequence[Picture], recipe: Recipe) -> F
 
     statistics = gauge_batches(glyphs, clutter, scenes, seeded(seed, "gauge"))
     _fit(finder.gauge, partial(gauge_loss, finder.gauge), statistics, recipe.share(0.75))
-    return finder  # type: ignore[no-any-return]
+    return finder
 
 
 def _finding_loss(

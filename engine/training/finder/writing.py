@@ -9,7 +9,7 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 from PIL import Image, ImageDraw
 
-from engine.common.arrays import Floats
+from engine.common.arrays import Floats, Picture
 from engine.common.boxes import Box
 from engine.training.finder.glyphs import BODY, STEPS, Glyph, random_font
 
@@ -53,7 +53,7 @@ def write(
     for row in range(rows):
         left = start[0]
         for _ in range(columns):
-            glyph = glyphs[rng.integers(len(glyphs))]
+            glyph = glyphs[int(rng.integers(len(glyphs)))]
             turn, lean, tall, fat, drop, extra = rng.normal(
                 0, (0.06, 0.06, uneven, 0.1, 0.05, 0.04)
             )
@@ -92,7 +92,7 @@ def print_marks(
             if squared:
                 line((at, 0), (at - slope * height, height), shade, 1 + thickness // 3)
     if digits and rng.random() < 0.2:  # a line to write on
-        box, slope = digits[rng.integers(len(digits))].box, rng.normal(0, 0.04)
+        box, slope = digits[int(rng.integers(len(digits)))].box, rng.normal(0, 0.04)
         foot = np.array([box.left, box.bottom + size * rng.uniform(-0.15, 0.2)])
         before, after = np.outer(size * rng.uniform((0.3, 1), 7), (1, slope))
         line(foot - before, foot + after, rng.uniform(0.6, 1))
@@ -108,7 +108,7 @@ def print_marks(
     if window.area < height * width and rng.random() < 0.4:  # a box's edges, cut out with the digit
         left, top, right, bottom = window + rng.exponential(0.04 * size, 4) * (1, 1, -1, -1) - 0.5
         corners = [(left, top), (right, top), (right, bottom), (left, bottom)]
-        for side in np.flatnonzero(rng.random(4) < 0.45):
+        for side in np.flatnonzero(rng.random(4) < 0.45).tolist():
             line(corners[side], corners[side - 1], rng.uniform(0.4, 1))
     for _ in range(rng.integers(4)):  # specks and dashes
         at = rng.random(2) * (width, height)
@@ -117,15 +117,16 @@ def print_marks(
         at, reach = rng.random(2) * (width, height), rng.normal(0, 2 * width, 2)
         line(at - reach, at + reach, spread(0.02, 0.15 if rng.random() < 0.85 else 1, rng))
     if rng.random() < 0.14 and size < height / 2:
-        marks = np.maximum(marks, _words(marks.shape, 2 * size, digits, rng))
-    return cv2.resize(marks, (width, height), interpolation=cv2.INTER_AREA) / np.float32(255)
+        np.maximum(marks, _words((2 * height, 2 * width), 2 * size, digits, rng), out=marks)
+    shrunk = cv2.resize(marks, (width, height), interpolation=cv2.INTER_AREA)
+    return np.asarray(shrunk, np.float32) / 255
 
 
 def _ink_in(ink: Floats, digit: Written, pen: float, rng: Generator) -> None:
     left, top = max(int(digit.box.left - pen) - 2, 0), max(int(digit.box.top - pen) - 2, 0)
     spot = ink[top : int(digit.box.bottom + pen) + 3, left : int(digit.box.right + pen) + 3]
     size = spot.shape[::-1]
-    distance = digit.distance(np.array([[1, 0, -left], [0, 1, -top]]), *size)
+    distance = digit.distance(np.array([[1, 0, -left], [0, 1, -top]], float), *size)
     swell, pressure = (cv2.resize(each, size) for each in rng.random((2, 5, 5), np.float32))
     pens = pen * (1 + rng.uniform(0, 0.9) * (swell - 0.5))
     # A pen finer than a pixel is drawn one pixel wide, and as much paler.
@@ -135,8 +136,8 @@ def _ink_in(ink: Floats, digit: Written, pen: float, rng: Generator) -> None:
 
 
 def _words(
-    shape: tuple[int, ...], size: float, digits: Sequence[Written], rng: Generator
-) -> Floats:
+    shape: tuple[int, int], size: float, digits: Sequence[Written], rng: Generator
+) -> Picture:
     """Printed letters, clear of the digits."""
     image, font = Image.new("L", shape[::-1]), random_font(size * spread(0.6, 1.8, rng), rng)
     draw = ImageDraw.Draw(image)

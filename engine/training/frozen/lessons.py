@@ -100,7 +100,7 @@ class Lessons:
             share = np.where(focused & (rng.random(count) < 0.5), as_recorded, share)
         share *= rng.random(count) >= clean
         views = [self.view(rng) for _ in range(count)]
-        noisy = [self._noisy(*each, rng) for each in zip(views, kind, share.tolist())]
+        noisy = [self._noisy(*each, rng) for each in zip(views, kind.tolist(), share.tolist())]
         return Lesson(np.stack(views), np.stack(noisy), kind, share.astype(np.float32))
 
     def _crop(self, rng: Generator) -> Picture:
