@@ -14,8 +14,10 @@ class Pace(NamedTuple):
     crops: tuple[int, ...]
     # The side of the patches on which a new front learns to give back clean pixels.
     patch: int
+    # Its steps on those patches, for each later step. On a CPU they cost a sixth as much.
+    patch_steps: float
 
 
 def pace_on(device: torch.device) -> Pace:
     """An accelerator takes hardly longer over many whole pictures than over a few crops."""
-    return Pace(12, (128, 176), 64) if device.type == "cpu" else Pace(24, (), 128)
+    return Pace(12, (128, 176), 64, 1.5) if device.type == "cpu" else Pace(24, (), 128, 0.5)

@@ -1,5 +1,6 @@
 """Tunes a frozen classifier: each of its methods, and the estimator that they go by."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -16,6 +17,7 @@ from engine.switching.model import Model
 from engine.training.frozen.estimators import train_photo_estimator
 from engine.training.frozen.fitting import Fitting
 from engine.training.frozen.lessons import Lessons
+from engine.training.frozen.pace import pace_on
 from engine.training.frozen.pictures import Pictures
 from engine.training.frozen.start import start_for
 
@@ -114,7 +116,7 @@ def with_part(
     if front and start and switching:
         fitting.go_on_from(start)
     if front and not start:
-        first = -(-steps // 2)
+        first = math.ceil(steps * pace_on(device).patch_steps)
         _follow(fitting.on_pixels(first), f"Training the front of {part}", first, progress)
     rate = 4e-4 if start and not focus else 1e-3
     _follow(fitting.on_features(steps, rate), f"Tuning {part}", steps, progress)
