@@ -35,7 +35,9 @@ def divide(generalist: LeNet, validation: Dataset, seed: int) -> Division:
     rng, data = seeded(seed, "division"), validation[:_IMAGES]
     errors = {kind: _errors(generalist, data, KINDS[kind], rng) for kind in trained_tops()}
     average = np.mean(list(errors.values()))
-    ranked = sorted(errors, key=lambda kind: -errors[kind].mean())
+    # What is hard about a repainted ground is its polarity, which any set's tables mend.
+    additive = (kind for kind in errors if not KINDS[kind].needs_foreground)
+    ranked = sorted(additive, key=lambda kind: -errors[kind].mean())
     hard = ranked[:2] + [kind for kind in ranked[2:] if errors[kind].mean() > average]
 
     def spans(kind: str, weights: Floats) -> list[Span]:

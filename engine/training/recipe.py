@@ -32,7 +32,7 @@ class Recipe:
 
     def further(self, sets: int = 1) -> Recipe:
         """The recipe that goes on from the generalist, for as long as `sets` of `adaptive`'s."""
-        return replace(self, steps=sets * self.share(3 / 8), peak_rate=self.peak_rate / 2)
+        return replace(self, steps=sets * self.share(1 / 2), peak_rate=self.peak_rate / 2)
 
 
 class Span(NamedTuple):
