@@ -1,8 +1,10 @@
 """Finds the digits in a frame, and maps the ink of each."""
 
 import math
+from itertools import compress
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 import torch
 from scipy.special import expit
@@ -13,7 +15,15 @@ from engine.common.boxes import Box
 from engine.preparation.digits.lines import in_line
 from engine.preparation.digits.networks import CLOSE_UP, NO_DIGIT, Spotter, Tracer
 from engine.preparation.digits.picture_noise import Gauge
-from engine.preparation.digits.views import SMALLEST, close_up, contrast_planes, peaks, pyramid
+from engine.preparation.digits.views import (
+    DETAIL_GAIN,
+    SMALLEST,
+    close_up,
+    contrast_planes,
+    peaks,
+    pyramid,
+    widened,
+)
 from engine.preparation.digits.whole import Gate
 
 # The most digits that are read in one frame.
@@ -25,6 +35,11 @@ ALONE, IN_LINE = 3.0, -1.0
 # Two boxes that share more than this are rivals for the same ink.
 _SAME_INK = 0.65
 _MARGIN = 8
+# The networks see local contrast, in which a paper's grain is as bold as ink. A mark with less
+# than this share of the whole frame's contrast is taken for grain.
+_FAINT = 0.08
+# Correlations of traced ink with the pixels.
+_USUAL_FIT, _GOOD_FIT = 0.78, 0.84
 
 
 class Finder(nn.Module):
@@ -35,11 +50,21 @@ class Finder(nn.Module):
         self.spotter, self.tracer, self.gate, self.gauge = Spotter(), Tracer(), Gate(), Gauge()
 
 
+class _Spot(NamedTuple):
+    """A place that the spotter proposes."""
+
+    odds: float
+    box: Box
+    # The deviation of the detail in its box, and that box's share of all the frame's detail.
+    contrast: float
+    share: float
+
+
 class Mark(NamedTuple):
     """Something that may be a digit."""
 
     box: Box
-    # The spotter's and the tracer's log-odds that it is one, added up.
+    # The log-odds that it is one: the spotter's, the tracer's, and those of how well the ink fits.
     evidence: float
     # The log-odds of its own ink at each pixel of its close-up.
     ink: Floats
@@ -59,33 +84,63 @@ class Findings(NamedTuple):
     others: list[Mark]
 
 
-@torch.inference_mode()
 def find_digits(finder: Finder, frame: Picture, finest: float = 0) -> Findings:
     """Searches the levels of the frame's pyramid whose pixels are `finest` or larger."""
-    levels, spots = pyramid(frame), []
+    found = _search(finder, pyramid(frame), finest)
+    if found.digits:
+        return found
+    # On the level where a large digit is small enough to spot, uneven fog can be bolder than it.
+    again = _search(finder, pyramid(frame, levelled=True), finest)
+    return again if again.digits else found
+
+
+@torch.inference_mode()
+def _search(finder: Finder, levels: dict[float, Floats], finest: float) -> Findings:
+    first, spots = min(levels), []
+    frame_size = first * math.sqrt(levels[first].size)
     for step, pixels in levels.items():
         spots += _spots(finder.spotter, pixels, step) if step >= finest else []
-    spots.sort(reverse=True)
-    spots = [spots[row] for row in _distinct([box for _, box in spots], np.maximum)]
-    marks = _traced(finder.tracer, levels, spots[: 2 * MAX_DIGITS])
-    return _chosen(marks, math.sqrt(frame.shape[0] * frame.shape[1]))
+    faint = _FAINT * float(levels[max(levels)].std())
+    spots = sorted((spot for spot in spots if spot.contrast > faint), reverse=True)
+    spots = [spots[row] for row in _distinct([spot.box for spot in spots], np.maximum)]
+
+    # Tracing is slow, so a doubtful spot waits until it is seen to stand beside a digit.
+    due = [spot.odds + _size_odds(spot.box, frame_size) / 2 > WORTH_A_LOOK for spot in spots]
+    marks: list[Mark] = []
+    found = Findings([], [])
+    while any(due) and len(marks) < 2 * MAX_DIGITS:
+        marks += _traced(finder.tracer, levels, list(compress(spots, due))[: 2 * MAX_DIGITS])
+        spots = [spot for spot, traced in zip(spots, due) if not traced]
+        found = _chosen(marks, frame_size)
+        due = [any(in_line(spot.box, digit.box) for digit in found.digits) for spot in spots]
+    return found
 
 
-def _spots(spotter: Spotter, pixels: Floats, step: float) -> list[tuple[float, Box]]:
-    """The log-odds and the box, in the frame's pixels, of each likely digit on one level."""
+def _size_odds(box: Box, frame_size: float) -> float:
+    """The smaller a mark, the more places a frame has for a look-alike."""
+    return math.log(min(2 * max(box.width, box.height) / frame_size, 1))
+
+
+def _spots(spotter: Spotter, pixels: Floats, step: float) -> list[_Spot]:
+    """Each likely digit on one level."""
     margins = [(_MARGIN, _MARGIN + -side % 16) for side in pixels.shape]
-    answer = spotter(torch.from_numpy(np.pad(contrast_planes(pixels), [(0, 0), *margins])[None]))
-    spots = []
+    planes = contrast_planes(pixels)
+    answer = spotter(torch.from_numpy(np.pad(planes, [(0, 0), *margins])[None]))
+    energy, spots = np.square(planes[1] / DETAIL_GAIN), []
+    total = float(energy.sum()) + 1e-9
     for odds, whole in peaks(answer[0].numpy(), WORTH_A_LOOK, 2 * MAX_DIGITS):
         shown = np.clip(whole.moved(-_MARGIN, -_MARGIN), 0, pixels.shape[::-1] * 2)
         if Box(*shown).area > whole.area / 2:
-            spots.append((odds, Box(*(shown * step).tolist())))
+            left, top, right, bottom = (shown + np.array([-1, -1, 2, 2])).clip(0).astype(int)
+            own = energy[top:bottom, left:right]
+            box = Box(*(shown * step).tolist())
+            spots.append(_Spot(odds, box, math.sqrt(own.mean()), float(own.sum()) / total))
     return spots
 
 
 def _distinct(boxes: list[Box], of: np.ufunc) -> list[int]:
     """The boxes that are no rival of an earlier one, going by the smaller or the larger area."""
-    edges = np.reshape(boxes, (-1, 4))
+    edges = np.reshape([widened(box) for box in boxes], (-1, 4))
     areas = np.prod(edges[:, 2:] - edges[:, :2], 1)
     kept, free = [], np.ones(len(boxes), bool)
     for row, box in enumerate(edges):
@@ -96,13 +151,11 @@ def _distinct(boxes: list[Box], of: np.ufunc) -> list[int]:
     return kept
 
 
-def _traced(
-    tracer: Tracer, levels: dict[float, Floats], spots: list[tuple[float, Box]]
-) -> list[Mark]:
+def _traced(tracer: Tracer, levels: dict[float, Floats], spots: list[_Spot]) -> list[Mark]:
     """Each spot as the tracer sees it, on the coarsest level where it is not small."""
     marks: list[Mark] = []
     for start in range(0, len(spots), 32):
-        spotted, boxes = zip(*spots[start : start + 32])
+        spotted, boxes, _, shares = zip(*spots[start : start + 32])
         # In steps of 4, since torch builds and keeps a convolution plan for every batch size.
         planes = np.zeros((len(boxes) + -len(boxes) % 4, 3, CLOSE_UP, CLOSE_UP), np.float32)
         for row, box in enumerate(boxes):
@@ -111,10 +164,22 @@ def _traced(
             planes[row] = close_up(levels[step], Box(*np.divide(box, step))).planes
         inks, scores = (each[: len(boxes)] for each in tracer(torch.from_numpy(planes)))
         odds = scores[:, :NO_DIGIT].logsumexp(1) - scores[:, NO_DIGIT]
-        evidence = odds.clamp(max=6).numpy() + spotted
+        fitting = list(map(_fit_odds, inks.numpy(), planes[:, 1], shares))
+        evidence = odds.clamp(max=6).numpy() + spotted + fitting
         readings = scores[:, :NO_DIGIT].softmax(1).numpy()
         marks += map(Mark, boxes, evidence.tolist(), inks.numpy(), readings)
     return [mark for mark in marks if mark.ink.max() > 0]
+
+
+def _fit_odds(ink: Floats, detail: Floats, share: float) -> float:
+    """Evidence from how well the traced ink explains the close-up. Writing is strokes on a plain
+    ground, and a look-alike is not. Even one stroke is a 1 if it is all that the frame holds."""
+    # The ink is traced with another pen, so the finest detail is left out, as is uneven light.
+    one, other = (
+        (cv2.blur(each, (3, 3)) - cv2.blur(each, (13, 13))).ravel() for each in (expit(ink), detail)
+    )
+    fit = abs(float(one @ other)) / math.sqrt((one @ one) * (other @ other) + 1e-12)
+    return 10 * (fit - _USUAL_FIT) + 50 * share * max(fit - _GOOD_FIT, 0)
 
 
 def _chosen(marks: list[Mark], frame_size: float) -> Findings:
@@ -124,8 +189,7 @@ def _chosen(marks: list[Mark], frame_size: float) -> Findings:
     digits: list[Mark] = []
     others: list[Mark] = []
     for mark in (marks[row] for row in _distinct([mark.box for mark in marks], np.minimum)):
-        # The smaller a mark, the more places a frame has for a look-alike.
-        is_sure = mark.evidence + math.log(min(2 * mark.size / frame_size, 1)) > ALONE
+        is_sure = mark.evidence + _size_odds(mark.box, frame_size) > ALONE
         (digits if is_sure else others).append(mark)
     for digit in digits:  # the list grows along each line
         joins = [mark.evidence > IN_LINE and in_line(mark.box, digit.box) for mark in others]

@@ -25,9 +25,10 @@ class DrawingStyle(NamedTuple):
     upright: float  # how much of the slant is taken out
     stretch: float  # of the width
     lift: float = 0  # how far the middle rises, as a share of the height
+    taper: float = 0  # how much narrower the foot is than the head, which draws in a long hook
 
 
-# Chosen on staged scenes, whose digits include the continental forms.
+# Between them, they bring the continental forms near to MNIST's.
 STYLES = [
     DrawingStyle(0.5, 1),
     DrawingStyle(0, 1),
@@ -38,6 +39,9 @@ STYLES = [
     DrawingStyle(0.5, 1, -0.1),
     DrawingStyle(0.5, 1, 0.1),
     DrawingStyle(1, 0.4),
+    DrawingStyle(0.5, 0.9, 0, 0.6),
+    DrawingStyle(0, 0.8, -0.08, 1),
+    DrawingStyle(0, 1, 0.2),
 ]
 
 
@@ -74,7 +78,9 @@ def _draw(ink: Floats, style: DrawingStyle) -> Picture:
     lean = style.upright * np.clip(moments["mu11"] / max(moments["mu02"], 1), -0.7, 0.7)
     down, across = np.indices((_ZOOM * len(ink),) * 2, np.float32) / _ZOOM - middle
     down += style.lift * middle * np.cos(np.pi * (down / (1.2 * middle)).clip(-0.5, 0.5))
-    across = across / style.stretch + np.float32(lean) * down
+    across = (
+        across * np.exp(style.taper * down / middle * 1.5) / style.stretch + np.float32(lean) * down
+    )
     large = cv2.remap(strokes, across + middle, down + middle, cv2.INTER_LINEAR)
     if style.stretch < 1:  # narrowing the digit must not narrow the pen
         large = cv2.dilate(large, np.ones((1, 1 + round(3 * _ZOOM * (1 - style.stretch)))))

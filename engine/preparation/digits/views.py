@@ -15,9 +15,11 @@ from engine.sources.pictures import grey
 SMALLEST, LARGEST = 10, 32
 # The digit's longer side takes this share of a close-up; the rest shows its surroundings.
 FILL = 0.625
+DETAIL_GAIN = 4
 _NEIGHBOURHOOD = (25, 25)
 # About one 8-bit step: a ground that is flatter than this is not amplified further.
 _FLAT = 0.004
+_LEVELLED_SIDE = 140
 
 
 class CloseUp(NamedTuple):
@@ -28,27 +30,44 @@ class CloseUp(NamedTuple):
     view: Floats
 
 
-def pyramid(frame: Picture) -> dict[float, Floats]:
+def pyramid(frame: Picture, levelled: bool = False) -> dict[float, Floats]:
     """The frame in grey from 0 to 1, halved again and again until any digit in it is small.
 
     Each level is filed under the size of its pixels, in the frame's. A tiny frame is enlarged.
+    A `levelled` pyramid starts at about 100 pixels, and has the uneven ground taken away.
     """
     pixels, step = grey(frame) * np.float32(1 / 255), 1.0
     while max(pixels.shape) < 1.5 * SMALLEST:
         pixels, step = cv2.resize(pixels, None, fx=2, fy=2, interpolation=cv2.INTER_CUBIC), step / 2
+    if levelled:
+        while max(pixels.shape) > _LEVELLED_SIDE and min(pixels.shape) > 1:
+            pixels, step = _halved(pixels), 2 * step
+        pixels = _levelled(pixels)
     levels = {step: pixels}
     while max(pixels.shape) > LARGEST - CELL and min(pixels.shape) > 1:
-        height, width = (side // 2 for side in pixels.shape)
-        pixels, step = cv2.resize(pixels[: 2 * height, : 2 * width], (width, height)), 2 * step
+        pixels, step = _halved(pixels), 2 * step
         levels[step] = pixels
     return levels
+
+
+def _halved(pixels: Floats) -> Floats:
+    height, width = (side // 2 for side in pixels.shape)
+    return np.asarray(cv2.resize(pixels[: 2 * height, : 2 * width], (width, height)), np.float32)
+
+
+def _levelled(pixels: Floats) -> Floats:
+    """Each pixel less the median of a window that is wider than any pen, at a usual contrast."""
+    window = 3 + max(pixels.shape) // 14 * 2
+    ground = cv2.medianBlur(cv2.convertScaleAbs(pixels, alpha=255), window) / np.float32(255)
+    detail = np.asarray(pixels - ground, np.float32)
+    return 0.5 + detail * np.float32(0.5 / max(float(np.abs(detail).max()), 0.05))
 
 
 def contrast_planes(pixels: Floats) -> Floats:
     """Each pixel less its neighbourhood's mean: in units of the local contrast, and as it is."""
     detail = pixels - cv2.blur(pixels, _NEIGHBOURHOOD)
     contrast = np.sqrt(cv2.blur(detail * detail, _NEIGHBOURHOOD) + np.float32(_FLAT**2))
-    return np.stack([detail / contrast, 4 * detail])
+    return np.stack([detail / contrast, DETAIL_GAIN * detail])
 
 
 def close_up(pixels: Floats, box: Box) -> CloseUp:
@@ -85,3 +104,10 @@ def peaks(answer: Floats, least: float, most: int) -> list[tuple[float, Box]]:
     halves = CELL / 2 * np.exp(found[3:].clip(-1, 3))
     edges = np.concatenate([centres - halves, centres + halves]).T
     return [(float(found[0, at]), Box(*edges[at].tolist())) for at in np.argsort(-found[0])[:most]]
+
+
+def widened(box: Box) -> Box:
+    """The box, at least as wide as a usual digit's. A 1's is so narrow that being a pixel off would
+    halve its overlap."""
+    extra = max(0.45 * box.height - box.width, 0) / 2
+    return Box(box.left - extra, box.top, box.right + extra, box.bottom)

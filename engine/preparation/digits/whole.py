@@ -2,6 +2,7 @@
 
 from typing import override
 
+import cv2
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -13,6 +14,8 @@ from engine.sources.pictures import grey, resized
 
 # The gate's classes.
 LIGHT_INK, DARK_INK, OTHER = range(3)
+# The share of its contrast that an enlarged digit may have beyond its thumbnail.
+_MOST_DETAIL = 0.3
 
 
 class Gate(nn.Module):
@@ -42,4 +45,18 @@ def whole_digit(gate: Gate, frame: Picture) -> tuple[Picture, bool] | None:
         return None
     image = thumbnail(frame)
     verdict = int(gate(torch.from_numpy(image[None])).argmax())
-    return None if verdict == OTHER else (image, verdict == DARK_INK)
+    if verdict == OTHER or _has_finer_detail(frame, image):
+        return None
+    return image, verdict == DARK_INK
+
+
+def _has_finer_detail(frame: Picture, image: Picture) -> bool:
+    """Whether the frame is more than its thumbnail enlarged, in blocks or smoothly. A sharp photo
+    of a digit can pass for MNIST's as a thumbnail, and reads far better redrawn."""
+    if len(frame) < 3 * SIDE:
+        return False
+    side, pixels = min(len(frame), 10 * SIDE), grey(frame)
+    pixels = resized(pixels, side, side).astype(np.float32)
+    blends = cv2.INTER_NEAREST_EXACT, cv2.INTER_LINEAR, cv2.INTER_CUBIC
+    enlarged = (cv2.resize(image, (side, side), interpolation=blend) for blend in blends)
+    return bool(min((pixels - each).std() for each in enlarged) > _MOST_DETAIL * pixels.std())

@@ -12,7 +12,7 @@ from torch.nn import functional
 from engine.common.arrays import Floats
 from engine.common.boxes import Box
 from engine.preparation.digits.networks import CLOSE_UP, NO_DIGIT, Tracer
-from engine.preparation.digits.views import close_up, peaks
+from engine.preparation.digits.views import close_up, peaks, widened
 from engine.training.descent import half_precision
 from engine.training.finder.spotting import Shot, shown_share
 
@@ -64,11 +64,11 @@ def _near_misses(shot: Shot, rng: Generator) -> list[Box]:
 
 def _examples_of(shot: Shot, boxes: list[Box], rng: Generator) -> Iterator[Example]:
     scene, wanted = shot.scene, {True: 2, False: 3}
-    truths = [_widened(digit.box) for digit in scene.digits]
+    truths = [widened(digit.box) for digit in scene.digits]
     left, top = scene.window[:2]
     for index in rng.permutation(len(boxes))[:10]:
         box = boxes[index]
-        overlaps = list(map(_widened(box).overlap, truths))
+        overlaps = list(map(widened(box).overlap, truths))
         digit = scene.digits[np.argmax(overlaps)] if overlaps and max(overlaps) > _WRONG else None
         unclear = digit and (max(overlaps) < _RIGHT or shown_share(digit.box, scene) < 0.85)
         if unclear or not wanted[digit is None] or shown_share(box, scene) < 0.5:
@@ -81,9 +81,3 @@ def _examples_of(shot: Shot, boxes: list[Box], rng: Generator) -> Iterator[Examp
             view[:, 2] -= view[:, :2] @ (left, top)
             ink = np.clip(_PEN / 2 + 0.5 - digit.distance(view, CLOSE_UP, CLOSE_UP), 0, 1)
             yield Example(planes, ink, digit.glyph.label)
-
-
-def _widened(box: Box) -> Box:
-    """A 1's box is so narrow that being a pixel off would halve its overlap."""
-    extra = max(0.45 * box.height - box.width, 0) / 2
-    return Box(box.left - extra, box.top, box.right + extra, box.bottom)
