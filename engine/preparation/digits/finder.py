@@ -30,8 +30,8 @@ from engine.preparation.digits.whole import Gate
 MAX_DIGITS = 1000
 # The log-odds that the spotter must give a place before the tracer looks at it.
 WORTH_A_LOOK = -1.8
-# The evidence that a digit needs by itself, and beside another of its size.
-ALONE, IN_LINE = 3.0, -1.0
+# The evidence that a digit needs by itself, in a row with another of its size, and beside one.
+ALONE, IN_ROW, IN_LINE = 3.0, 1.5, -0.5
 # Two boxes that share more than this are rivals for the same ink.
 _SAME_INK = 0.65
 _MARGIN = 8
@@ -182,17 +182,33 @@ def _fit_odds(ink: Floats, detail: Floats, share: float) -> float:
     return 10 * (fit - _USUAL_FIT) + 50 * share * max(fit - _GOOD_FIT, 0)
 
 
+def _is_part_of(mark: Mark, digit: Mark) -> bool:
+    """Whether a mark lies partly on a far surer digit, as that digit's tail or flag does."""
+    is_weaker = mark.evidence < digit.evidence - 6
+    return is_weaker and mark.box.shared_area(digit.box) > 0.25 * mark.box.area
+
+
 def _chosen(marks: list[Mark], frame_size: float) -> Findings:
     """The marks that are digits beyond doubt, and those that continue their lines."""
     # Of rivals for the same ink the larger has a start, as a digit's stroke is a fine 1 by itself.
     marks.sort(key=lambda mark: -mark.evidence - 3 * math.log(mark.box.width + mark.box.height))
+    marks = [marks[row] for row in _distinct([mark.box for mark in marks], np.minimum)]
+    odds = [mark.evidence + _size_odds(mark.box, frame_size) for mark in marks]
+    if max(odds, default=ALONE) <= ALONE:
+        return Findings([], marks)
+    surest = marks[int(np.argmax(odds))]
     digits: list[Mark] = []
     others: list[Mark] = []
-    for mark in (marks[row] for row in _distinct([mark.box for mark in marks], np.minimum)):
-        is_sure = mark.evidence + _size_odds(mark.box, frame_size) > ALONE
-        (digits if is_sure else others).append(mark)
+    for mark, own in zip(marks, odds):
+        # One hand writes at about one size.
+        needed = ALONE if 0.6 < mark.size / surest.size < 1.6 else ALONE + 1.5
+        if not any(_is_part_of(mark, digit) for digit in digits):
+            (digits if own > needed else others).append(mark)
     for digit in digits:  # the list grows along each line
-        joins = [mark.evidence > IN_LINE and in_line(mark.box, digit.box) for mark in others]
+        joins = [
+            mark.evidence > IN_LINE and in_line(mark.box, digit.box, mark.evidence > IN_ROW)
+            for mark in others
+        ]
         digits += (mark for mark, joined in zip(others, joins) if joined)
         others = [mark for mark, joined in zip(others, joins) if not joined]
     digits.sort(key=lambda digit: -digit.size * expit(digit.evidence - ALONE))

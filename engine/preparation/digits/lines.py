@@ -19,11 +19,16 @@ def reading_order(boxes: Sequence[Box]) -> list[list[int]]:
     return sorted(lines, key=lambda line: np.mean([boxes[index].bottom for index in line]))
 
 
-def in_line(one: Box, other: Box) -> bool:
-    """Whether two marks stand side by side as the digits of a number do."""
+def in_line(one: Box, other: Box, spaced: bool = False) -> bool:
+    """Whether two marks stand side by side as the digits of a number do or, if `spaced`, as
+    separate numbers do."""
     shorter, taller = sorted((one.height, other.height))
     gap = max(one.left - other.right, other.left - one.right)
-    return shorter > 0.5 * taller and gap < 1.5 * taller and _shared_height(one, other) > 0.5
+    return (
+        shorter > 0.5 * taller
+        and gap < (3 if spaced else 1.5) * taller
+        and _shared_height(one, other) > 0.5
+    )
 
 
 def _shared_height(one: Box, other: Box) -> float:
