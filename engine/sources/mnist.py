@@ -12,7 +12,8 @@ from engine.common.errors import UserError
 from engine.common.paths import ASSETS, USER
 from engine.sources.idx import read_idx
 
-SIDE = 28
+# The side of an image, and the longer side of the digit in it.
+SIDE, BODY = 28, 20
 MIRROR = "https://ossci-datasets.s3.amazonaws.com/mnist/"
 TRAINING_PIXELS_MD5 = "6510e85a72c3e9475c492d559d3770d2"
 TRAINING_MD5 = {

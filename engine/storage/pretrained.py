@@ -14,11 +14,12 @@ from engine.preparation.processor import Processor
 from engine.switching.model import Model
 
 _FILES = ["*.json", "*.safetensors"]
+_LONGEST_WAIT = 3600  # seconds
 
 
 def _download(name: str, revision: str | None, progress: Progress) -> str:
     """The model's folder in the user's cache. Only settings and safetensors are fetched."""
-    from huggingface_hub import snapshot_download
+    from huggingface_hub import constants, snapshot_download
     from tqdm import tqdm
 
     shown = {"total": 0, "done": 0}
@@ -43,7 +44,13 @@ def _download(name: str, revision: str | None, progress: Progress) -> str:
         cached = Path(fetch(local_files_only=True))
         if all(any(cached.glob(needed)) for needed in ("config.json", "*processor*", _FILES[1])):
             return str(cached)
-    return str(fetch(tqdm_class=Megabytes))
+    # The user's setting may stand for "never give up", and that overflows in httpcore2 2.19.
+    patience = constants.HF_HUB_ETAG_TIMEOUT
+    constants.HF_HUB_ETAG_TIMEOUT = min(patience, _LONGEST_WAIT)
+    try:
+        return str(fetch(tqdm_class=Megabytes))
+    finally:
+        constants.HF_HUB_ETAG_TIMEOUT = patience
 
 
 @contextmanager

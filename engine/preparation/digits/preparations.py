@@ -14,11 +14,11 @@ from engine.preparation.digits.doubts import certainty, limit_reached
 from engine.preparation.digits.finder import Finder, Findings, Mark, find_digits
 from engine.preparation.digits.lines import reading_order
 from engine.preparation.digits.picture_noise import picture_noise
-from engine.preparation.digits.redraw import BODY, cover, redraw
+from engine.preparation.digits.redraw import cover, redraw
 from engine.preparation.digits.views import FILL, LARGEST
 from engine.preparation.digits.whole import whole_digit
 from engine.preparation.frames import Prepared
-from engine.sources.mnist import SIDE
+from engine.sources.mnist import BODY, SIDE
 from engine.sources.pictures import grey, resized
 
 # Nearly all of a search goes on small writing, so a camera's frames get a full one only this often.

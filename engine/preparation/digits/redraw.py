@@ -10,11 +10,11 @@ from scipy.special import expit
 from engine.common.arrays import Floats, Images, Picture
 from engine.networks.network import Network
 from engine.preparation.digits.finder import Mark
-from engine.sources.mnist import SIDE
+from engine.sources.mnist import BODY, SIDE
 from engine.sources.pictures import resized
 
-# The size and the white of MNIST's digits.
-BODY, WHITE = 20, 253
+# The white of MNIST's digits.
+WHITE = 253
 _ZOOM = 2
 _CERTAIN = 0.995
 

@@ -9,13 +9,15 @@ from torch import Tensor, nn
 
 from engine.common.arrays import Picture
 from engine.preparation.digits.networks import Layer
-from engine.sources.mnist import SIDE
+from engine.sources.mnist import BODY, SIDE
 from engine.sources.pictures import grey, resized
 
 # The gate's classes.
 LIGHT_INK, DARK_INK, OTHER = range(3)
 # The share of its contrast that an enlarged digit may have beyond its thumbnail.
 _MOST_DETAIL = 0.3
+# The least side and contrast of a picture that can show a digit.
+_LEAST_SIDE, _LEAST_INK = 8, 40
 
 
 class Gate(nn.Module):
@@ -43,11 +45,28 @@ def whole_digit(gate: Gate, frame: Picture) -> tuple[Picture, bool] | None:
     height, width = frame.shape[:2]
     if abs(height - width) > 0.05 * height:
         return None
+    if height < SIDE:
+        return _tiny_digit(grey(frame))
     image = thumbnail(frame)
     verdict = int(gate(torch.from_numpy(image[None])).argmax())
     if verdict == OTHER or _has_finer_detail(frame, image):
         return None
     return image, verdict == DARK_INK
+
+
+def _tiny_digit(pixels: Picture) -> tuple[Picture, bool] | None:
+    """A picture under MNIST's size has room for just one digit. If it was cut off at the ink, as
+    postal digits are, it gets MNIST's margin."""
+    ground = int(np.median(pixels))
+    ink = np.abs(pixels.astype(int) - ground)
+    if len(pixels) < _LEAST_SIDE or ink.max() < _LEAST_INK:
+        return None
+    _, _, width, height = cv2.boundingRect((ink > ink.max() / 4).astype(np.uint8))
+    side = BODY if max(width, height) > 0.85 * len(pixels) else SIDE
+    image = np.pad(resized(pixels, side, side), (SIDE - side) // 2, constant_values=ground)
+    mass = cv2.moments(cv2.absdiff(image, np.full_like(image, ground)))
+    shift = [round(SIDE / 2 - mass[moment] / max(mass["m00"], 1)) for moment in ("m01", "m10")]
+    return np.roll(image, shift, (0, 1)), bool(pixels.mean() < ground)
 
 
 def _has_finer_detail(frame: Picture, image: Picture) -> bool:
