@@ -33,6 +33,7 @@ ANCHOR_NOISES = [
     Noise("gaussian", 0.5),
     Noise("gaussian", 0.9),
     Noise("salt-pepper", 0.21),
+    Noise("salt-pepper", 0.42),
     Noise("fog", 0.81),
     Noise("rain", 0.3),
     Noise("snow", 0.25),
