@@ -105,17 +105,31 @@ def _as_input(images: Images) -> Tensor:
 
 
 def _serialised(model: Model, method: Method, module: Standalone, sample: Tensor) -> bytes:
-    file, names = io.BytesIO(), ["images", "probabilities", "level"]
+    if isinstance(model.estimator, PhotoEstimator) and method.sets != "mixed":
+        whole = _with_shortcut(module, sample)
+    else:
+        whole = _traced(module, module, {"images": sample}, ["probabilities", "level"])
+    facts = {"labels": json.dumps(model.labels), "method": method.name}
+    onnx.helper.set_model_props(whole, facts | {"biasswitch": program_version()})
+    content: bytes = whole.SerializeToString()
+    return content
+
+
+def _traced(
+    owner: nn.Module, call: Callable[..., object], inputs: dict[str, Tensor], outputs: list[str]
+) -> Any:
+    """The ONNX model of a function that uses `owner`'s weights."""
+    file = io.BytesIO()
     # Torch's newer exporter cannot follow the hooks that switch a foreign module's biases.
     with warnings.catch_warnings(action="ignore"), torch.inference_mode(False), torch.no_grad():
         try:
             torch.onnx.export(
-                _with_shortcut(model, method, module, sample),
-                (sample,),
+                _Call(owner, call).eval(),
+                tuple(inputs.values()),
                 file,  # type: ignore[arg-type]
-                input_names=names[:1],
-                output_names=names[1:],
-                dynamic_axes={name: {0: "count"} for name in names},
+                input_names=list(inputs),
+                output_names=outputs,
+                dynamic_axes={name: {0: "count"} for name in (*inputs, *outputs)},
                 opset_version=OPSET,
                 # Folding would store the classifier twice. ONNX Runtime folds when it loads.
                 do_constant_folding=False,
@@ -124,32 +138,52 @@ def _serialised(model: Model, method: Method, module: Standalone, sample: Tensor
         except RuntimeError as error:
             cause = str(error).strip().splitlines()[0][:200]
             raise UserError(f"The network cannot be written as ONNX: {cause}") from error
-    graph = onnx.load_from_string(file.getvalue())
-    facts = {"labels": json.dumps(model.labels), "method": method.name}
-    onnx.helper.set_model_props(graph, facts | {"biasswitch": program_version()})
-    content: bytes = graph.SerializeToString()
-    return content
+    return onnx.load_from_string(file.getvalue())
 
 
-def _with_shortcut(model: Model, method: Method, module: Standalone, sample: Tensor) -> nn.Module:
-    """The module, but where clean pictures get the untouched classifier, they run only that."""
-    if not isinstance(model.estimator, PhotoEstimator) or method.sets == "mixed":
-        return module
+def _with_shortcut(module: Standalone, sample: Tensor) -> Any:
+    """The module's ONNX model, in which a batch of clean pictures runs only the classifier."""
     network: Any = getattr(module.networks[0], "classifier", module.networks[0])
-    reading = module.meter(sample)
-
-    def traced(owner: nn.Module, call: Callable[..., object], *inputs: Tensor) -> nn.Module:
-        script: nn.Module = torch.jit.trace(_Call(owner, call), inputs, check_trace=False)  # type: ignore[attr-defined]
-        return script
-
-    shortcut: nn.Module = torch.jit.script(  # type: ignore[attr-defined]
-        _Shortcut(
-            traced(module.meter, lambda images: tuple(module.meter(images)), sample),
-            traced(network, lambda images: network.normalised(network(as_pixels(images))), sample),
-            traced(module, module.switched, sample, *reading[1:]),
-        )
+    images, names = {"images": sample}, ["level", "kind", "setting level", "scale", "shift"]
+    reading = dict(zip(names[1:], module.meter(sample)[1:], strict=True))
+    whole = _traced(module, lambda each: tuple(module.meter(each)), images, names)
+    untouched = _traced(
+        module, lambda each: network.normalised(network(as_pixels(each))), images, ["answer"]
     )
-    return shortcut
+    switched = _traced(module, module.switched, images | reading, ["answer"])
+    graph, node = whole.graph, onnx.helper.make_node
+    branches = {
+        "else_branch": _as_branch(untouched.graph, "untouched/", graph),
+        "then_branch": _as_branch(switched.graph, "switched/", graph),
+    }
+    graph.node.extend(
+        [
+            node("ReduceMax", ["level"], ["highest level"], keepdims=0),
+            node("Cast", ["highest level"], ["is noisy"], to=onnx.TensorProto.BOOL),
+            node("If", ["is noisy"], ["probabilities"], **branches),
+        ]
+    )
+    del graph.output[1:]
+    graph.output.insert(0, untouched.graph.output[0])
+    graph.output[0].name = "probabilities"
+    return whole
+
+
+def _as_branch(branch: Any, prefix: str, outer: Any) -> Any:
+    """A graph as a branch of `outer`, which gives it its inputs and holds each weight once."""
+    branch = onnx.compose.add_prefix_graph(branch, prefix, rename_inputs=False)
+    held = {(each.data_type, *each.dims, each.raw_data): each.name for each in outer.initializer}
+    renamed = {}
+    for weight in branch.initializer:
+        key = weight.data_type, *weight.dims, weight.raw_data
+        if key in held:
+            renamed[weight.name] = held[key]
+        else:
+            outer.initializer.append(weight)
+    for node in branch.node:
+        node.input[:] = [renamed.get(name, name) for name in node.input]
+    del branch.initializer[:], branch.input[:]
+    return branch
 
 
 class _Call(nn.Module):
@@ -162,18 +196,3 @@ class _Call(nn.Module):
     @override
     def forward(self, *inputs: Tensor) -> object:
         return self._call(*inputs)
-
-
-class _Shortcut(nn.Module):
-    def __init__(self, meter: nn.Module, untouched: nn.Module, switched: nn.Module) -> None:
-        super().__init__()
-        self.meter, self.untouched, self.switched = meter, untouched, switched
-
-    @override
-    def forward(self, images: Tensor) -> tuple[Tensor, Tensor]:
-        level, kind, setting_level, scale, shift = self.meter(images)
-        if bool(level.max() > 0):
-            probabilities = self.switched(images, kind, setting_level, scale, shift)
-        else:
-            probabilities = self.untouched(images)
-        return probabilities, level

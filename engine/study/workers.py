@@ -11,6 +11,7 @@ import cv2
 import joblib
 
 from engine.common.errors import UserError
+from engine.common.processes import worker_processes
 
 Runner = Callable[[Iterable[Callable[[], Any]]], Iterator[Any]]
 
@@ -26,9 +27,7 @@ def open_workers(count: int | None, scheduler: str | None) -> Iterator[Runner]:
         def run(tasks: Iterable[Callable[[], Any]]) -> Iterator[Any]:
             # A task carries its data within itself. As arguments, Dask would keep them on one
             # worker only, and losing that worker would lose the run.
-            parallel = joblib.Parallel(
-                count or -1, return_as="generator", batch_size=1, max_nbytes=None
-            )
+            parallel = worker_processes(count or -1, return_as="generator", max_nbytes=None)
             results = parallel(joblib.delayed(partial(_on_one_thread, task))() for task in tasks)
             stack.callback(_abandon, results)
             yield from chain(results)  # so that only `_abandon` closes it

@@ -10,6 +10,7 @@ import torch
 
 from engine.common.devices import check_device
 from engine.common.errors import UserError
+from engine.common.processes import worker_processes
 from engine.common.progress import Progress
 from engine.storage.digit_finder import FINDER
 from engine.storage.foreign_files import refuse_foreign_files
@@ -117,7 +118,7 @@ def pending_jobs(
 def run_jobs(run: TrainingRun, jobs: Sequence[PartJob], workers: int) -> Iterator[str]:
     """Yields each job's name as it finishes."""
     waiting = {job.name: job for job in jobs}
-    with joblib.Parallel(workers, return_as="generator_unordered", batch_size=1) as parallel:
+    with worker_processes(workers, return_as="generator_unordered") as parallel:
         while ready := [job for job in waiting.values() if not waiting.keys() & set(job.needs)]:
             for name in parallel(joblib.delayed(_run)(job, run) for job in ready):
                 del waiting[name]

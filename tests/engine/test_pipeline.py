@@ -176,12 +176,12 @@ def test_self_calibration_holds_with_one_digit_in_view(model, digits, condition)
     assert (answers.settings.anchor != NO_ANCHOR).mean() > 0.9
 
 
-def test_self_calibration_helps_on_inverted_noisy_digits(model, digits):
-    inverted = replace(
-        digits[:500], images=DEVELOPMENT["inverted, noisy"](digits.images[:500], seeded(0, "test"))
+def test_self_calibration_helps_in_light_that_no_table_covers(model, digits):
+    dim = replace(
+        digits[:500], images=DEVELOPMENT["dim room"](digits.images[:500], seeded(0, "test"))
     )
-    uncalibrated = accuracy(model, inverted, replace(ADAPTIVE, calibrate=False))
-    assert accuracy(model, inverted, "adaptive") > uncalibrated + 2
+    uncalibrated = accuracy(model, dim, replace(ADAPTIVE, calibrate=False))
+    assert accuracy(model, dim, "adaptive") > uncalibrated + 2
 
 
 def test_intervals_and_paired_tests_match_textbook_values():

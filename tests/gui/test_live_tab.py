@@ -220,6 +220,7 @@ def test_exports(qtbot, open_window, user, tmp_path):
         "plot.svg",
         "plot.pdf",
         "plot.csv",
+        "plot.tex",
     }
     with Image.open(tmp_path / "shot.png") as image, (tmp_path / "run.csv").open() as file:
         assert image.size == window.size().toTuple()

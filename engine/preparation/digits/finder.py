@@ -30,14 +30,16 @@ from engine.preparation.digits.whole import Gate
 MAX_DIGITS = 1000
 # The log-odds that the spotter must give a place before the tracer looks at it.
 WORTH_A_LOOK = -1.8
-# The evidence that a digit needs by itself, in a row with another of its size, and beside one.
-ALONE, IN_ROW, IN_LINE = 3.0, 1.5, -0.5
+# The evidence that a digit needs by itself; and with another of its size in the frame, in its
+# row, and beside it.
+ALONE, AMONG_PEERS, IN_ROW, IN_LINE = 4.5, 3.0, 1.5, -0.5
 # Two boxes that share more than this are rivals for the same ink.
 _SAME_INK = 0.65
 _MARGIN = 8
 # The networks see local contrast, in which a paper's grain is as bold as ink. A mark with less
 # than this share of the whole frame's contrast is taken for grain.
 _FAINT = 0.08
+_PALE = 0.45
 # Correlations of traced ink with the pixels.
 _USUAL_FIT, _GOOD_FIT = 0.78, 0.84
 
@@ -86,16 +88,20 @@ class Findings(NamedTuple):
 
 def find_digits(finder: Finder, frame: Picture, finest: float = 0) -> Findings:
     """Searches the levels of the frame's pyramid whose pixels are `finest` or larger."""
-    found = _search(finder, pyramid(frame), finest)
+    levels = pyramid(frame)
+    # A frame with no bold shape in it has few look-alikes, and its digits are hard to see.
+    is_pale = np.ptp(levels[max(levels)]) < _PALE
+    found = _search(finder, levels, finest, ALONE - 1.5 * is_pale)
     if found.digits:
         return found
     # On the level where a large digit is small enough to spot, uneven fog can be bolder than it.
-    again = _search(finder, pyramid(frame, levelled=True), finest)
+    again = _search(finder, pyramid(frame, levelled=True), finest, ALONE + (-1 if is_pale else 2.5))
     return again if again.digits else found
 
 
 @torch.inference_mode()
-def _search(finder: Finder, levels: dict[float, Floats], finest: float) -> Findings:
+def _search(finder: Finder, levels: dict[float, Floats], finest: float, alone: float) -> Findings:
+    """`alone` is the evidence that the surest digit needs."""
     first, spots = min(levels), []
     frame_size = first * math.sqrt(levels[first].size)
     for step, pixels in levels.items():
@@ -111,7 +117,7 @@ def _search(finder: Finder, levels: dict[float, Floats], finest: float) -> Findi
     while any(due) and len(marks) < 2 * MAX_DIGITS:
         marks += _traced(finder.tracer, levels, list(compress(spots, due))[: 2 * MAX_DIGITS])
         spots = [spot for spot, traced in zip(spots, due) if not traced]
-        found = _chosen(marks, frame_size)
+        found = _chosen(marks, frame_size, alone)
         due = [any(in_line(spot.box, digit.box) for digit in found.digits) for spot in spots]
     return found
 
@@ -188,20 +194,20 @@ def _is_part_of(mark: Mark, digit: Mark) -> bool:
     return is_weaker and mark.box.shared_area(digit.box) > 0.25 * mark.box.area
 
 
-def _chosen(marks: list[Mark], frame_size: float) -> Findings:
+def _chosen(marks: list[Mark], frame_size: float, alone: float) -> Findings:
     """The marks that are digits beyond doubt, and those that continue their lines."""
     # Of rivals for the same ink the larger has a start, as a digit's stroke is a fine 1 by itself.
     marks.sort(key=lambda mark: -mark.evidence - 3 * math.log(mark.box.width + mark.box.height))
     marks = [marks[row] for row in _distinct([mark.box for mark in marks], np.minimum)]
     odds = [mark.evidence + _size_odds(mark.box, frame_size) for mark in marks]
-    if max(odds, default=ALONE) <= ALONE:
+    if max(odds, default=alone) <= alone:
         return Findings([], marks)
     surest = marks[int(np.argmax(odds))]
     digits: list[Mark] = []
     others: list[Mark] = []
     for mark, own in zip(marks, odds):
         # One hand writes at about one size.
-        needed = ALONE if 0.6 < mark.size / surest.size < 1.6 else ALONE + 1.5
+        needed = min(alone, AMONG_PEERS) if 0.6 < mark.size / surest.size < 1.6 else ALONE
         if not any(_is_part_of(mark, digit) for digit in digits):
             (digits if own > needed else others).append(mark)
     for digit in digits:  # the list grows along each line
@@ -211,5 +217,5 @@ def _chosen(marks: list[Mark], frame_size: float) -> Findings:
         ]
         digits += (mark for mark, joined in zip(others, joins) if joined)
         others = [mark for mark, joined in zip(others, joins) if not joined]
-    digits.sort(key=lambda digit: -digit.size * expit(digit.evidence - ALONE))
+    digits.sort(key=lambda digit: -digit.size * expit(digit.evidence - AMONG_PEERS))
     return Findings(digits[:MAX_DIGITS], others)
