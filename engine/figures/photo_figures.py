@@ -38,4 +38,6 @@ def photos(scorer: Scorer) -> Chart:
     )
     means = ", ".join(f"{name} {100 - error:.1f}%" for name, error in zip(names, bars.values))
     note = f"{model.name}. {method_note(scorer)}"
+    if "zero+bias" in names and (lacking := set(levels) - set(model.tables["zero"].kinds)):
+        note += f" zero+bias has no table for {', '.join(sorted(lacking))}."
     return Chart([*panels, bars], note, columns=3, findings=[f"Mean accuracy in noise: {means}."])

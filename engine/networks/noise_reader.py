@@ -10,7 +10,7 @@ from torch.nn import functional
 from engine.networks.tensors import filled, random_tensors, weight_shapes
 
 _WIDTHS = 32, 32, 48, 48
-_SUMS = 2 * sum(_WIDTHS) + 4
+_SUMS = 2 * sum(_WIDTHS) + 4 + 11
 _HIDDEN = 128
 
 
@@ -62,6 +62,8 @@ class NoiseReader(nn.Module):
                 1,
             )
         ]
+        with torch.autocast(pixels.device.type, enabled=False):
+            sums.append(_texture(pixels))
         height, width = (side - side % 2 for side in pixels.shape[2:])
         maps = functional.pixel_unshuffle(maps[..., :height, :width], 2)
         maps = maps.contiguous(memory_format=torch.channels_last)
@@ -72,3 +74,31 @@ class NoiseReader(nn.Module):
         with torch.autocast(pixels.device.type, enabled=False):
             hidden = functional.gelu(self.hidden(self.sums_norm(torch.cat(sums, 1))))
             return torch.cat([self.scores(hidden), self.clean(hidden)], 1), self.shares(hidden)
+
+
+def _texture(pixels: Tensor) -> Tensor:
+    """Eleven statistics of blur, shake and compression, which the layers are slow to learn."""
+
+    def size(values: Tensor) -> Tensor:
+        return (values.abs().mean((1, 2)) + 1e-4).log()
+
+    def steps(plane: Tensor) -> Tensor:
+        corner = plane[:, :-1, :-1]
+        return (plane[:, 1:, :-1] - corner).abs() + (plane[:, :-1, 1:] - corner).abs()
+
+    grey, found = pixels.mean(1), []
+    # Defocus takes the bends out of every direction, and a shake out of just one.
+    for reach in (1, 2, 3):
+        before, here, after = (slice(at, at - 2 * reach or None) for at in (0, reach, 2 * reach))
+        middle = 2 * grey[:, here, here]
+        ways = (here, before, here, after), (before, here, after, here)
+        diagonals = (before, before, after, after), (before, after, after, before)
+        bends = torch.stack(
+            [size(grey[:, a, b] + grey[:, c, d] - middle) for a, b, c, d in (*ways, *diagonals)]
+        )
+        found += [bends.amin(0), bends.amax(0) - bends.amin(0)]
+    # Compression leaves flat blocks, in colour most of all, with steps at every eighth pixel.
+    light, colour = steps(grey), steps(pixels[:, 0] - pixels[:, -1])
+    found += [(each < 0.002).float().mean((1, 2)) for each in (light, colour)]
+    seams = functional.pad(light, (0, 1, 0, 1))[:, 7::8, 7::8]
+    return torch.stack([*found, size(light), size(colour), size(seams) - size(light)], 1)

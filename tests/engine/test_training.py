@@ -104,7 +104,7 @@ def test_the_training_pass_has_the_networks_own_gradients(model, digits, each_im
 
 def test_a_models_own_kind_gets_a_table_and_an_estimator(model, digits):
     grain = seeded(0, "test").normal(0, 1, (4, 40, 40, 1)).astype(np.float32)
-    spreads, colours = np.full((2, 1), 0.3, np.float32), np.zeros((3, 1), np.float32)
+    spreads, colours = np.full((256, 1), 0.3, np.float32), np.zeros((3, 1), np.float32)
     grain = Recording(grain, spreads, colours, np.zeros((), np.float32))
     kinds, recipe = {"mine": recorded_kind("mine", grain, 2)}, Recipe(steps=64)
     table = tune_table(
