@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication
 
 from engine.noise.injector import Noise
 from engine.scenes.files import read_talk
-from engine.scenes.scene import Scene
+from engine.scenes.scene import TABS, Scene
 from engine.sources import camera
 from engine.switching.methods import Edit, Method
 from gui.crashes import reporting_crashes
@@ -156,7 +156,7 @@ def test_every_view_fits_1024_by_768(qtbot, open_window, presenting):
     window = open_window(source="pad", caption="A long caption. " * 12)
     window.resize(1024, 768)
     window.state.set_presenting(presenting)
-    for tab in ("live", "thresholds", "figures", "study"):
+    for tab in TABS:
         window.state.update(tab=tab)
         qtbot.wait(20)
         assert window.minimumSizeHint().expandedTo(QSize(1024, 768)) == QSize(1024, 768), tab
