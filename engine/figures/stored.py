@@ -42,11 +42,9 @@ def stored_chart(name: str) -> Chart:
     """A figure's shipped numbers."""
 
     def typed(value: dict[str, Any]) -> object:
-        return (
-            np.array(value["array"])
-            if "array" in value
-            else getattr(panels, value.pop("type"))(**value)
-        )
+        if "array" in value:
+            return np.array(value["array"])
+        return getattr(panels, value.pop("type"))(**value) if "type" in value else value
 
     chart: Chart = json.loads((FOLDER / f"{name}.json").read_bytes(), object_hook=typed)
     return replace(chart, shipped=True)

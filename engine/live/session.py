@@ -230,7 +230,10 @@ class Session:
             and comparison.frames % (8 if isinstance(self._feed, CameraFeed) else 1) == 0
             and self.pace.rate
         ):
-            self._references.work(self._request(scene, comparison))
+            # For a large network a piece is one photo, and the curves would take minutes.
+            hurried = not (self.model.abilities.quick or isinstance(self._feed, CameraFeed))
+            for _ in range(6 if hurried else 1):
+                self._references.work(self._request(scene, comparison))
 
     def _request(self, scene: Scene, comparison: Comparison) -> Request:
         is_plotted = self._cues.audience or comparison.tally.labelled
