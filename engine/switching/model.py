@@ -147,7 +147,8 @@ class Model:
 
     def best_simple_rival(self, kind: str) -> str:
         """The method that needs no tuning and does best in this kind of noise."""
-        best = {"salt-pepper": "median", "snow": "median"}.get(kind, "bn-adapt")
+        filters = dict.fromkeys(("gaussian", "low-light", "blur", "jpeg"), "nlm")
+        best = (filters | {"salt-pepper": "median"}).get(kind, "bn-adapt")
         return best if best in self.method_names else "nlm"
 
     def plan(self, sets: str, kind: str) -> Steps[str]:

@@ -1,21 +1,22 @@
 """What the finder could not make out in a frame, so that no answer claims more than it knows."""
 
-from scipy.special import expit
+import numpy as np
 
 from engine.preparation.digits.finder import IN_LINE, MAX_DIGITS, Findings
 from engine.preparation.digits.lines import in_line
+from engine.preparation.digits.networks import chance
 from engine.preparation.digits.views import SMALLEST
 
 
 def certainty(found: Findings) -> float:
     """The chance, at best, that each digit is real and legible, and that none beside it is lost."""
-    chances = [digit.reading.max() * expit(digit.evidence) for digit in found.digits]
-    chances += (
-        expit(IN_LINE - mark.evidence)
+    chances = [digit.reading.max() * chance(digit.evidence) for digit in found.digits]
+    chances.extend(
+        chance(IN_LINE - mark.evidence)
         for mark in found.others
         if any(in_line(mark.box, digit.box) for digit in found.digits)
     )
-    return float(min(chances, default=1))
+    return float(np.min([1, *chances]))
 
 
 def limit_reached(found: Findings) -> str:

@@ -7,13 +7,12 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 import torch
-from scipy.special import expit
 from torch import nn
 
 from engine.common.arrays import Floats, Picture
 from engine.common.boxes import Box
 from engine.preparation.digits.lines import in_line
-from engine.preparation.digits.networks import CLOSE_UP, NO_DIGIT, Spotter, Tracer
+from engine.preparation.digits.networks import CLOSE_UP, NO_DIGIT, Spotter, Tracer, chance
 from engine.preparation.digits.picture_noise import Gauge
 from engine.preparation.digits.views import (
     DETAIL_GAIN,
@@ -182,7 +181,8 @@ def _fit_odds(ink: Floats, detail: Floats, share: float) -> float:
     ground, and a look-alike is not. Even one stroke is a 1 if it is all that the frame holds."""
     # The ink is traced with another pen, so the finest detail is left out, as is uneven light.
     one, other = (
-        (cv2.blur(each, (3, 3)) - cv2.blur(each, (13, 13))).ravel() for each in (expit(ink), detail)
+        (cv2.blur(each, (3, 3)) - cv2.blur(each, (13, 13))).ravel()
+        for each in (chance(ink), detail)
     )
     fit = abs(float(one @ other)) / math.sqrt((one @ one) * (other @ other) + 1e-12)
     return 10 * (fit - _USUAL_FIT) + 50 * share * max(fit - _GOOD_FIT, 0)
@@ -217,5 +217,5 @@ def _chosen(marks: list[Mark], frame_size: float, alone: float) -> Findings:
         ]
         digits += (mark for mark, joined in zip(others, joins) if joined)
         others = [mark for mark, joined in zip(others, joins) if not joined]
-    digits.sort(key=lambda digit: -digit.size * expit(digit.evidence - AMONG_PEERS))
+    digits.sort(key=lambda digit: -digit.size * float(chance(digit.evidence - AMONG_PEERS)))
     return Findings(digits[:MAX_DIGITS], others)

@@ -3,10 +3,13 @@
 from itertools import pairwise
 from typing import override
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils.fusion import fuse_conv_bn_eval
+
+from engine.common.arrays import Floats
 
 # The spotter answers once for each square of this many pixels.
 CELL = 4
@@ -83,3 +86,8 @@ def for_inference(network: nn.Module) -> None:
         if isinstance(layer, Layer):
             layer[0], layer[1] = fuse_conv_bn_eval(layer[0], layer[1]), nn.Identity()  # type: ignore[type-var,arg-type]
     network.requires_grad_(False).to(memory_format=torch.channels_last)
+
+
+def chance(odds: Floats | float) -> Floats:
+    """The chance that log-odds stand for. SciPy has this, but takes a third of a second to load."""
+    return np.asarray(0.5 + 0.5 * np.tanh(odds / 2))

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-from scipy.special import expit
 
 from engine.common.arrays import Floats, Images, Picture
 from engine.networks.network import Network
 from engine.preparation.digits.finder import Mark
+from engine.preparation.digits.networks import chance
 from engine.sources.mnist import BODY, SIDE
 from engine.sources.pictures import resized
 
@@ -68,7 +68,7 @@ def redraw(digits: Sequence[Mark], judges: Sequence[Network]) -> Images:
 
 def cover(ink: Floats) -> Floats:
     """An ink map's log-odds as cover from 0 to 1, without the haze where ink is merely possible."""
-    chances = expit(ink)
+    chances = chance(ink)
     return np.asarray((1.3 * chances / chances.max() - 0.2).clip(0, 1), np.float32)
 
 
