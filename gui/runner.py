@@ -102,8 +102,6 @@ class Runner(QObject):
         self, model: Model, scene: Scene, focus: Focus, moving: bool, steps: int, progress: Progress
     ) -> Iterator[object]:
         self._use(model)
-        if not moving:  # the window only waits for this result, so it needs no core
-            leave_a_core(False)
         return self._thresholds.stream(scene, focus, moving, steps)
 
     def _tune(

@@ -35,6 +35,9 @@ ALONE, AMONG_PEERS, IN_ROW, IN_LINE = 4.5, 3.0, 1.5, -0.5
 # Two boxes that share more than this are rivals for the same ink.
 _SAME_INK = 0.65
 _MARGIN = 8
+# The least and the greatest size of a level's pixels, in the frame's.
+type Steps = tuple[float, float]
+EVERY_LEVEL = 0.0, math.inf
 # The networks see local contrast, in which a paper's grain is as bold as ink. A mark with less
 # than this share of the whole frame's contrast is taken for grain.
 _FAINT = 0.08
@@ -85,26 +88,26 @@ class Findings(NamedTuple):
     others: list[Mark]
 
 
-def find_digits(finder: Finder, frame: Picture, finest: float = 0) -> Findings:
-    """Searches the levels of the frame's pyramid whose pixels are `finest` or larger."""
+def find_digits(finder: Finder, frame: Picture, steps: Steps = EVERY_LEVEL) -> Findings:
+    """Searches the levels of the frame's pyramid whose pixels' size is within `steps`."""
     levels = pyramid(frame)
     # A frame with no bold shape in it has few look-alikes, and its digits are hard to see.
     is_pale = np.ptp(levels[max(levels)]) < _PALE
-    found = _search(finder, levels, finest, ALONE - 1.5 * is_pale)
+    found = _search(finder, levels, steps, ALONE - 1.5 * is_pale)
     if found.digits:
         return found
     # On the level where a large digit is small enough to spot, uneven fog can be bolder than it.
-    again = _search(finder, pyramid(frame, levelled=True), finest, ALONE + (-1 if is_pale else 2.5))
+    again = _search(finder, pyramid(frame, levelled=True), steps, ALONE + (-1 if is_pale else 2.5))
     return again if again.digits else found
 
 
 @torch.inference_mode()
-def _search(finder: Finder, levels: dict[float, Floats], finest: float, alone: float) -> Findings:
+def _search(finder: Finder, levels: dict[float, Floats], steps: Steps, alone: float) -> Findings:
     """`alone` is the evidence that the surest digit needs."""
     first, spots = min(levels), []
     frame_size = first * math.sqrt(levels[first].size)
     for step, pixels in levels.items():
-        spots += _spots(finder.spotter, pixels, step) if step >= finest else []
+        spots += _spots(finder.spotter, pixels, step) if steps[0] <= step <= steps[1] else []
     faint = _FAINT * float(levels[max(levels)].std())
     spots = sorted((spot for spot in spots if spot.contrast > faint), reverse=True)
     spots = [spots[row] for row in _distinct([spot.box for spot in spots], np.maximum)]

@@ -1,5 +1,6 @@
 """The digit model's two ways from a frame to 28x28 inputs."""
 
+import math
 from collections.abc import Sequence
 from copy import copy
 from typing import override
@@ -11,18 +12,18 @@ from engine.common.arrays import Images, Picture
 from engine.networks.network import Network
 from engine.noise.injector import Noise
 from engine.preparation.digits.doubts import certainty, limit_reached
-from engine.preparation.digits.finder import Finder, Findings, Mark, find_digits
+from engine.preparation.digits.finder import EVERY_LEVEL, Finder, Findings, Mark, find_digits
 from engine.preparation.digits.lines import reading_order
 from engine.preparation.digits.picture_noise import picture_noise
 from engine.preparation.digits.redraw import cover, redraw
-from engine.preparation.digits.views import FILL, LARGEST
+from engine.preparation.digits.views import FILL, LARGEST, SMALLEST
 from engine.preparation.digits.whole import whole_digit
 from engine.preparation.frames import Prepared
 from engine.sources.mnist import BODY, SIDE
 from engine.sources.pictures import grey, resized
 
 # Nearly all of a search goes on small writing, so a camera's frames get a full one only this often.
-FRAMES_BETWEEN_FULL_SEARCHES = 15
+FRAMES_BETWEEN_FULL_SEARCHES = 24
 
 
 class DigitPreparation:
@@ -30,7 +31,7 @@ class DigitPreparation:
 
     def __init__(self, finder: Finder) -> None:
         self._finder = finder
-        self._is_stream, self._frames, self._finest = False, 0, 0.0
+        self._is_stream, self._frames, self._steps = False, 0, EVERY_LEVEL
 
     def __call__(self, frame: Picture) -> Prepared:
         """The frame's digits as network inputs."""
@@ -53,10 +54,11 @@ class DigitPreparation:
         if not self._is_stream:
             return find_digits(self._finder, frame)
         is_full = self._frames % FRAMES_BETWEEN_FULL_SEARCHES == 0
-        found = find_digits(self._finder, frame, 0 if is_full else self._finest)
-        # The next search leaves out the levels on which all of these digits are too large.
-        smallest = min((digit.size for digit in found.digits), default=2 * LARGEST)
-        self._frames, self._finest = self._frames + 1, min(smallest / LARGEST, 4)
+        found = find_digits(self._finder, frame, EVERY_LEVEL if is_full else self._steps)
+        # The next search takes the levels that show these digits or, with none, all but the finest.
+        sizes = [digit.size for digit in found.digits]
+        self._steps = (min(sizes) / LARGEST, max(sizes) / SMALLEST) if sizes else (2, math.inf)
+        self._frames += 1
         return found
 
     def _whole(self, image: Picture, is_dark_ink: bool) -> Picture:
