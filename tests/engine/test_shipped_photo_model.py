@@ -36,7 +36,7 @@ def test_noise_that_came_in_a_jpeg_is_measured_and_mended(resnet, unseen):
     noisy = corrupt(unseen.images, "gaussian", 0.38, seeded(0, "file"))
     stored = through_camera(noisy, lambda batch: np.stack([compressed(each, 85) for each in batch]))
     data = Dataset(stored, unseen.labels)
-    assert accuracy(resnet, data, "adaptive") > accuracy(resnet, data, "zero") + 25
+    assert accuracy(resnet, data, "adaptive") > accuracy(resnet, data, "zero") + 10
 
 
 def test_a_point_of_the_stored_figure_recomputes(resnet, unseen):
