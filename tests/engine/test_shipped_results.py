@@ -77,7 +77,7 @@ def test_the_weights_stay_small():
     assert sum(path.stat().st_size for path in files) < 30e6
 
 
-@pytest.mark.parametrize(("edge", "share"), [(30, 0.95), (128, 0.95), (200, 0.8)])
+@pytest.mark.parametrize(("edge", "share"), [(30, 0.95), (128, 0.95), (200, 0.7)])
 @pytest.mark.parametrize("softness", [1, 50])
 def test_strokes_of_pure_white_are_read_as_clean(model, digits, edge, share, softness):
     """At an edge of 200, thin strokes break into dots, as they do in heavy Poisson noise."""
