@@ -19,17 +19,17 @@ _MEAN, _CONTRAST = 0.45, 0.22
 _STRIDE = 8
 # Each layer's inputs, outputs, kernel side and stride, in the order of a picture's way.
 _LAYERS = {
-    "fine": (12, 32, 3, 1),
+    "fine1": (12, 32, 3, 1),
+    "fine2": (32, 32, 1, 1),
     "middle1": (32, 48, 3, 2),
     "middle2": (48, 48, 3, 1),
     "coarse1": (48, 64, 3, 2),
     "coarse2": (64, 64, 3, 1),
-    "coarse3": (64, 64, 3, 1),
     "to_middle": (64, 48, 1, 1),
     "middle3": (48, 48, 3, 1),
-    "middle4": (48, 48, 3, 1),
-    "to_fine": (48, 32, 1, 1),
-    "pixels": (32, 12, 3, 1),
+    "to_fine": (48, 128, 1, 1),
+    "fine3": (32, 32, 3, 1),
+    "pixels": (32, 24, 1, 1),
 }
 
 
@@ -60,7 +60,12 @@ class Front(nn.Module):
     def biases(self) -> dict[str, Tensor]:
         """By layer, the front's own values of all that can switch."""
         own = {name: self.get_parameter(f"{name}.bias") for name in _LAYERS}
-        return own | {MIX: own["fine"].new_zeros(4)}
+        return own | {MIX: own["fine1"].new_zeros(4)}
+
+    @property
+    def inner_filters(self) -> list[Tensor]:
+        """The weights of all layers but the last."""
+        return [self.get_parameter(f"{name}.weight") for name in list(_LAYERS)[:-1]]
 
     @override
     def forward(
@@ -90,21 +95,23 @@ class Front(nn.Module):
                 responses[name] = found
             return found + biases[name][..., None, None].to(found.dtype)
 
-        def doubled(maps: Tensor) -> Tensor:
-            return functional.interpolate(maps, scale_factor=2)
-
         _, channels, height, width = pixels.shape
         margins = 0, -width % _STRIDE, 0, -height % _STRIDE
         colour = functional.pad(pixels.expand(-1, 3, -1, -1), margins, "replicate")
         maps = functional.pixel_unshuffle((colour - _MEAN) / _CONTRAST, 2)
-        fine = layer("fine", maps.contiguous(memory_format=torch.channels_last)).relu()
-        middle = layer("middle2", layer("middle1", fine).relu()).relu()
+        maps = maps.contiguous(memory_format=torch.channels_last)
+        fine = layer("fine2", layer("fine1", maps).relu()).relu()
+        middle = layer("middle1", fine).relu()
+        middle = middle + layer("middle2", middle).relu()
         coarse = layer("coarse1", middle).relu()
-        coarse = coarse + layer("coarse3", layer("coarse2", coarse).relu())
-        middle = middle + doubled(layer("to_middle", coarse.relu()))
-        middle = middle + layer("middle4", layer("middle3", middle).relu())
-        fine = fine + doubled(layer("to_fine", middle.relu()))
-        change = functional.pixel_shuffle(layer("pixels", fine), 2)[..., :height, :width].float()
+        coarse = coarse + layer("coarse2", coarse).relu()
+        middle = middle + functional.interpolate(layer("to_middle", coarse), scale_factor=2)
+        middle = middle + layer("middle3", middle).relu()
+        fine = fine + functional.pixel_shuffle(layer("to_fine", middle), 2)
+        # Each value gets an amount to add, and a share of itself to drop. So the layers need only
+        # see that a pixel is spoilt, and need not carry its value in order to cancel it.
+        added, dropped = layer("pixels", fine + layer("fine3", fine).relu()).float().chunk(2, 1)
+        change = functional.pixel_shuffle(added - dropped * maps, 2)[..., :height, :width]
         return _CONTRAST * (change if channels == 3 else change.mean(1, keepdim=True))
 
 

@@ -1,10 +1,13 @@
-"""The optimiser of all training: AdamW on a one-cycle schedule."""
+"""The loop of all training: AdamW on a one-cycle schedule."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 
 import torch
 from torch import Tensor
+from torch.optim.lr_scheduler import OneCycleLR
+
+from engine.training.muon import Muon
 
 
 def descend[Item](
@@ -25,24 +28,28 @@ def descend_at_rates[Item](
     items: Iterator[Item],
     steps: int,
     weight_decay: float = 0.0,
+    filters: tuple[Sequence[Tensor], float] = ((), 0.0),
 ) -> Iterator[int]:
-    """`descend`, for groups of parameters that each have a peak rate of their own."""
-    tensors, rates = zip(
-        *(([each.requires_grad_() for each in group], rate) for group, rate in groups)
-    )
-    optimiser = torch.optim.AdamW(
+    """`descend`, for groups of parameters that each have a peak rate of their own. `filters` is
+    one more such group, which Muon moves."""
+    tensors, rates = zip(*((list(group), rate) for group, rate in groups))
+    learned = [each.requires_grad_() for group in (*tensors, filters[0]) for each in group]
+    adam = torch.optim.AdamW(
         [{"params": group} for group in tensors], weight_decay=weight_decay, fused=True
     )
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, list(rates), total_steps=steps)
+    schedules = [OneCycleLR(adam, list(rates), total_steps=steps)]
+    if filters[0]:
+        schedules.append(OneCycleLR(Muon(filters[0]), filters[1], total_steps=steps))
     for step in range(steps):
-        optimiser.zero_grad()
+        for tensor in learned:
+            tensor.grad = None
         torch.autograd.backward(loss(next(items)))
-        optimiser.step()
-        schedule.step()
+        for schedule in schedules:
+            schedule.optimizer.step()
+            schedule.step()
         yield step
-    for group in tensors:
-        for tensor in group:
-            tensor.requires_grad_(False)
+    for tensor in learned:
+        tensor.requires_grad_(False)
 
 
 def half_precision(device: torch.device) -> AbstractContextManager[object]:

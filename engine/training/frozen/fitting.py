@@ -27,7 +27,7 @@ _COMPARED_LAYERS = 5
 _ANSWER_WEIGHTS = 1.0, 0.1
 # Training reads the table at a slightly wrong level, as a measured one would be.
 _LEVEL_JITTER = 0.05
-_ROW_RATE, _CALIBRATION_RATE = 0.008, 0.03
+_FILTER_RATE, _WEIGHT_RATE, _ROW_RATE, _CALIBRATION_RATE = 0.025, 0.003, 0.008, 0.03
 
 
 class Fitting:
@@ -56,6 +56,8 @@ class Fitting:
         self._compared = [layers[place] for place in sorted(set(places.round().astype(int)))]
 
         self.network: WrappedNetwork | FrontedNetwork = classifier
+        # The front's parameters: those that Muon moves, and the rest.
+        self._filters = front.inner_filters if front else []
         self._weights: list[Tensor] = []
         self._shares: list[Tensor] = []
         if front:
@@ -65,10 +67,8 @@ class Fitting:
                 else SelfCalibration({}, classifier)
             )
             self.network = FrontedNetwork(front, classifier, calibration)
-            self._weights, self._shares = (
-                list(front.parameters()),
-                list(calibration.tensors.values()),
-            )
+            self._weights = [each for each in front.parameters() if each not in set(self._filters)]
+            self._shares = list(calibration.tensors.values())
             units |= {
                 FRONT + name: torch.full_like(bias, 0.3) for name, bias in front.biases.items()
             }
@@ -108,10 +108,13 @@ class Fitting:
                 yield from (cropped(lesson, self._pace.patch, self._rng) for _ in range(4))
 
         rows = [each for name, each in self.rows.learned.items() if name.startswith(FRONT)]
-        return descend_at_rates([(self._weights, 2e-3), (rows, _ROW_RATE)], loss, patches(), steps)
+        groups = [(self._weights, _WEIGHT_RATE), (rows, _ROW_RATE)]
+        filters = self._filters, _FILTER_RATE
+        return descend_at_rates(groups, loss, patches(), steps, filters=filters)
 
-    def on_features(self, steps: int, front_rate: float) -> Iterator[int]:
-        """Teaches everything together to give the classifier's clean maps and answers."""
+    def on_features(self, steps: int, haste: float) -> Iterator[int]:
+        """Teaches everything together to give the classifier's clean maps and answers. The front
+        learns at the share `haste` of the rates at which a new one does."""
         crops = [side for side in self._pace.crops if side < min(self._classifier.size)]
         crops = crops if all(self._classifier.takes_size(side, side) for side in crops) else []
 
@@ -122,11 +125,15 @@ class Fitting:
                 yield cropped(lesson, crops[-late], self._rng) if crops else lesson
 
         groups = [
-            (self._weights, front_rate),
+            (self._weights, haste * _WEIGHT_RATE),
             (self._shares, _CALIBRATION_RATE),
             (list(self.rows.learned.values()), _ROW_RATE),
         ]
-        return descend_at_rates([each for each in groups if each[0]], self._loss, lessons(), steps)
+        groups, filters = (
+            [each for each in groups if each[0]],
+            (self._filters, haste * _FILTER_RATE),
+        )
+        return descend_at_rates(groups, self._loss, lessons(), steps, filters=filters)
 
     def _biases(self, lesson: Lesson) -> dict[str, Tensor]:
         share = (lesson.share * self._rng.normal(1, _LEVEL_JITTER, len(lesson.share))).clip(0, 1)

@@ -118,8 +118,8 @@ def with_part(
     if front and not start:
         first = math.ceil(steps * pace_on(device).patch_steps)
         _follow(fitting.on_pixels(first), f"Training the front of {part}", first, progress)
-    rate = 4e-4 if start and not focus else 1e-3
-    _follow(fitting.on_features(steps, rate), f"Tuning {part}", steps, progress)
+    haste = 0.15 if start and not focus else 0.5
+    _follow(fitting.on_features(steps, haste), f"Tuning {part}", steps, progress)
     if not all(rows.isfinite().all() for rows in fitting.rows.learned.values()):
         raise UserError("The tuning gave numbers that are not finite. Check the mean and std.")
 
