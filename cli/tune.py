@@ -51,7 +51,7 @@ def tune(
     ] = None,
     steps: Annotated[
         int | None,
-        Option(min=1, metavar="N", help="Steps for each noise kind and method.  [default: 80]"),
+        Option(min=1, metavar="N", help="Steps for each noise kind and method.  [default: 35]"),
     ] = None,
     from_scratch: Annotated[
         bool, Option("--from-scratch", help="Start from random weights, and not the shipped front.")

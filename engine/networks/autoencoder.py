@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from engine.common.arrays import Images
-from engine.networks.tensors import as_input, filled
+from engine.networks.tensors import EmptyLinear, as_input, filled
 
 SHAPES = {"encoder": (500, 784), "decoder": (784, 500)}
 
@@ -17,8 +17,8 @@ class Autoencoder(nn.Module):
 
     def __init__(self, tensors: Mapping[str, Tensor], device: str = "cpu") -> None:
         super().__init__()
-        self.encoder = nn.Linear(*SHAPES["encoder"][::-1], device="meta")
-        self.decoder = nn.Linear(*SHAPES["decoder"][::-1], device="meta")
+        self.encoder = EmptyLinear(*SHAPES["encoder"][::-1])
+        self.decoder = EmptyLinear(*SHAPES["decoder"][::-1])
         filled(self, tensors, device)
 
     @override

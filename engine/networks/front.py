@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from engine.networks.tensors import filled, random_tensors, weight_shapes
+from engine.networks.tensors import EmptyConv, filled, random_tensors, weight_shapes
 
 # Four switched numbers that are no neuron's: how much of each step a picture gets. All are 0 for a
 # clean picture, which then passes untouched.
@@ -40,9 +40,7 @@ class Front(nn.Module):
         """The layers have no values yet: use `of` or `random`."""
         super().__init__()
         for name, (inputs, outputs, side, stride) in _LAYERS.items():
-            self.add_module(
-                name, nn.Conv2d(inputs, outputs, side, stride, side // 2, device="meta")
-            )
+            self.add_module(name, EmptyConv(inputs, outputs, side, stride, side // 2))
 
     @classmethod
     def of(cls, tensors: Mapping[str, Tensor], device: torch.device | str = "cpu") -> Front:

@@ -6,13 +6,20 @@ from typing import override
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional
 
 from engine.common.arrays import Floats, Images
 from engine.networks.fast_lenet import FastLeNet, FastRescorer
 from engine.networks.network import Abilities, Network, Rescorer
-from engine.networks.tensors import as_input, filled, random_tensors, weight_shapes
+from engine.networks.tensors import (
+    EmptyConv,
+    EmptyLinear,
+    as_input,
+    filled,
+    random_tensors,
+    weight_shapes,
+)
 
 SWITCHED_LAYERS = ("conv1", "conv2")
 # Larger batches push the first layer's maps out of the processor's cache.
@@ -48,10 +55,10 @@ class LeNet(Network):
     def __init__(self, classes: int) -> None:
         """The layers have no values yet: use `of` or `random`."""
         super().__init__()
-        self.conv1 = nn.Conv2d(1, 20, 5, device="meta")
-        self.conv2 = nn.Conv2d(20, 50, 5, device="meta")
-        self.hidden = nn.Linear(800, 500, device="meta")
-        self.output = nn.Linear(500, classes, device="meta")
+        self.conv1 = EmptyConv(1, 20, 5)
+        self.conv2 = EmptyConv(20, 50, 5)
+        self.hidden = EmptyLinear(800, 500)
+        self.output = EmptyLinear(500, classes)
 
     @classmethod
     def of(cls, tensors: Mapping[str, Tensor], device: torch.device | str = "cpu") -> LeNet:

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from engine.networks.tensors import filled, random_tensors, weight_shapes
+from engine.networks.tensors import EmptyConv, EmptyLinear, filled, random_tensors, weight_shapes
 
 _WIDTHS = 32, 32, 48, 48
 _SUMS = 2 * sum(_WIDTHS) + 4 + 11
@@ -21,17 +21,16 @@ class NoiseReader(nn.Module):
         """The layers have no values yet: use `of` or `random`."""
         super().__init__()
         self.convolutions = nn.ModuleList(
-            nn.Conv2d(inputs, outputs, 3, 2, 1, device="meta")
-            for inputs, outputs in zip((12, *_WIDTHS), _WIDTHS)
+            EmptyConv(inputs, outputs, 3, 2, 1) for inputs, outputs in zip((12, *_WIDTHS), _WIDTHS)
         )
         self.norms = nn.ModuleList(
             nn.BatchNorm2d(width, eps=1e-3, momentum=0.02) for width in _WIDTHS
         )
         self.sums_norm = nn.BatchNorm1d(_SUMS, eps=1e-3, momentum=0.02)
-        self.hidden = nn.Linear(_SUMS, _HIDDEN, device="meta")
-        self.clean = nn.Linear(_HIDDEN, 1, device="meta")
-        self.scores = nn.Linear(_HIDDEN, kinds, device="meta")
-        self.shares = nn.Linear(_HIDDEN, kinds, device="meta")
+        self.hidden = EmptyLinear(_SUMS, _HIDDEN)
+        self.clean = EmptyLinear(_HIDDEN, 1)
+        self.scores = EmptyLinear(_HIDDEN, kinds)
+        self.shares = EmptyLinear(_HIDDEN, kinds)
 
     @classmethod
     def of(cls, tensors: Mapping[str, Tensor]) -> NoiseReader:

@@ -7,7 +7,7 @@ from typing import override
 import torch
 from torch import Tensor, nn
 
-from engine.networks.tensors import filled, random_tensors, weight_shapes
+from engine.networks.tensors import EmptyLinear, filled, random_tensors, weight_shapes
 
 
 class Perceptron(nn.Module):
@@ -19,7 +19,7 @@ class Perceptron(nn.Module):
         self.centre = nn.Buffer(torch.empty(widths[0]))
         self.spread = nn.Buffer(torch.empty(widths[0]))
         for number, sizes in enumerate(pairwise(widths)):
-            self.add_module(str(number), nn.Linear(*sizes, device="meta"))
+            self.add_module(str(number), EmptyLinear(*sizes))
 
     @classmethod
     def of(cls, tensors: Mapping[str, Tensor]) -> Perceptron:

@@ -22,14 +22,29 @@ def as_input(images: Images, device: torch.device | str = "cpu") -> Tensor:
     return (pixels if images.ndim == 4 else pixels.unsqueeze(3)).permute(0, 3, 1, 2)
 
 
+class _Empty(nn.Module):
+    """A layer with no values until it is `filled`. Torch's own start values would draw on the host
+    program's random numbers, and even on the meta device they take half a second to load."""
+
+    def __init__(self, *sizes: int) -> None:
+        super().__init__(*sizes, device="meta")
+
+    def reset_parameters(self) -> None:
+        pass
+
+
+class EmptyConv(_Empty, nn.Conv2d):
+    """A convolution that is yet to be `filled`."""
+
+
+class EmptyLinear(_Empty, nn.Linear):
+    """A dense layer that is yet to be `filled`."""
+
+
 def filled[Module: nn.Module](
     module: Module, tensors: Mapping[str, Tensor], device: torch.device | str = "cpu"
 ) -> Module:
-    """`module`, frozen, with float32 copies of `tensors`. Other names or shapes raise ValueError.
-
-    Build the module on the meta device: torch's own start values would draw on its global random
-    numbers, which belong to the host program.
-    """
+    """`module`, frozen, with float32 copies of `tensors`. Any that do not fit raise ValueError."""
 
     def placed(tensor: Tensor) -> Tensor:
         layout = torch.channels_last if tensor.ndim == 4 else torch.contiguous_format

@@ -50,7 +50,7 @@ def with_recorded_kind(model: Model, kind: str, tuning: Tuning, progress: Progre
     }
     tables = dict(model.tables)
     for name in sorted({"zero", *chosen.values()} & wanted):
-        progress.begin(f"Tuning the thresholds of {name}", steps := 3 * tuning.steps)
+        progress.begin(f"Tuning the thresholds of {name}", steps := 7 * tuning.steps)
         table = _tuned(
             model, name, starts[name][1], _noisy(model, kind, data, rng), steps, progress
         )
@@ -172,7 +172,7 @@ def _extended(
             + 2 * (found[len(old) :, -1] - shares[new]).abs().mean()
         )
 
-    progress.begin("Training the estimator", steps := 12 * tuning.steps)
+    progress.begin("Training the estimator", steps := 27 * tuning.steps)
     for _ in descend(network.parameters(), loss, itertools.count(), steps, 2e-3):
         progress.advance()
 

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import torch
+
 from engine.common.paths import WEIGHTS
 from engine.preparation.digits.finder import Finder
 from engine.preparation.digits.networks import for_inference
@@ -39,7 +41,8 @@ def encode_finder(finder: Finder, photos: int) -> Part:
 
 
 def _decode_finder(part: Part) -> Finder:
-    finder = Finder()
+    with torch.random.fork_rng(devices=[]):  # its start values are not the host program's to lose
+        finder = Finder()
     finder.load_state_dict(part.tensors)
     for_inference(finder)
     return finder

@@ -51,7 +51,7 @@ def load_parts(folder: Path, device: str = "cpu") -> Model:
 
     def parameter_set(part: Part) -> Network:
         network = decode_set(part, device)
-        if network.probabilities(BLANK_DIGIT).shape[1] != len(labels):
+        if len(network.tensors["output.bias"]) != len(labels):
             raise ValueError("its classes are not the model's")
         return network
 

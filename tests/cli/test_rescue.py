@@ -43,7 +43,7 @@ def clip(tmp_path_factory):
 @pytest.fixture(scope="module")
 def rescued(tmp_path_factory, clip):
     out = tmp_path_factory.mktemp("rescued") / "my camera"
-    done = run("tune", out, "--recording", clip, "--name", "bands", "--steps", 30, "--json")
+    done = run("tune", out, "--recording", clip, "--name", "bands", "--steps", 13, "--json")
     assert done.status == 0, done.err
     return out, done.json[0]
 

@@ -38,7 +38,7 @@ PHOTO_TOPS = {
 METHODS = ("adaptive", "zero+bias", "mixed")
 ESTIMATOR = "estimator"
 # Adding a recorded kind takes the steps of this many kinds.
-_FOCUS_KINDS = 4
+_FOCUS_KINDS = 8
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class Tuning:
     """How to tune. `steps` is for each noise kind, and for each method."""
 
     kinds: tuple[str, ...] = tuple(PHOTO_TOPS)
-    steps: int = 80
+    steps: int = 35
     seed: int = 0
     # Start from random weights, and not from the shipped front and estimator.
     from_scratch: bool = False
