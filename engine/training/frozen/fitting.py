@@ -27,7 +27,10 @@ _COMPARED_LAYERS = 5
 _ANSWER_WEIGHTS = 1.0, 0.1
 # Training reads the table at a slightly wrong level, as a measured one would be.
 _LEVEL_JITTER = 0.05
-_FILTER_RATE, _WEIGHT_RATE, _ROW_RATE, _CALIBRATION_RATE = 0.025, 0.003, 0.008, 0.03
+_FILTER_RATE, _WEIGHT_RATE, _CALIBRATION_RATE = 0.025, 0.003, 0.03
+# A row sees few pictures. At the front's rate, chance alone would move the classifier's thousands
+# of thresholds far enough to undo the gain.
+_FRONT_ROW_RATE, _ROW_RATE = 0.008, 0.0015
 
 
 class Fitting:
@@ -108,7 +111,7 @@ class Fitting:
                 yield from (cropped(lesson, self._pace.patch, self._rng) for _ in range(4))
 
         rows = [each for name, each in self.rows.learned.items() if name.startswith(FRONT)]
-        groups = [(self._weights, _WEIGHT_RATE), (rows, _ROW_RATE)]
+        groups = [(self._weights, _WEIGHT_RATE), (rows, _FRONT_ROW_RATE)]
         filters = self._filters, _FILTER_RATE
         return descend_at_rates(groups, loss, patches(), steps, filters=filters)
 

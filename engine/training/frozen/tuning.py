@@ -101,7 +101,7 @@ def with_part(
     start = None if tuning.from_scratch else start_for(model)
     steps = tuning.steps * (_FOCUS_KINDS if focus else len(tops))
     if part == ESTIMATOR:
-        steps = max(steps // 3, 3 * tuning.steps) if start else steps * 5 // 4
+        steps = max(steps // 3, 3 * tuning.steps) if start else steps * 25 // 12
         estimator = train_photo_estimator(
             lessons, start and start.estimator, steps, tuning.seed, classifier.device, progress
         )
@@ -118,7 +118,7 @@ def with_part(
     if front and not start:
         first = math.ceil(steps * pace_on(device).patch_steps)
         _follow(fitting.on_pixels(first), f"Training the front of {part}", first, progress)
-    haste = 0.15 if start and not focus else 0.5
+    haste = 0.6 if focus else 0.05 if start else 0.2
     _follow(fitting.on_features(steps, haste), f"Tuning {part}", steps, progress)
     if not all(rows.isfinite().all() for rows in fitting.rows.learned.values()):
         raise UserError("The tuning gave numbers that are not finite. Check the mean and std.")
