@@ -11,7 +11,7 @@ from engine.switching.methods import Method, method_named, switched
 from engine.switching.model import Model
 from engine.training.adaptive_parts import GENERALIST, further_set, starting_point
 from engine.training.calibrators import train_calibrator
-from engine.training.division import ADAPTIVE_SETS, together
+from engine.training.division import ADAPTIVE_SETS
 from engine.training.run import PartJob, TrainingRun
 
 GAUSSIAN_RIVAL = "one set for Gaussian noise alone"
@@ -62,7 +62,13 @@ def _calibrator(run: TrainingRun) -> Part:
 
 
 def _gaussian_set(run: TrainingRun) -> Part:
-    spans = [span for span in together(starting_point(run)[1]) if span.kind == "gaussian"]
+    # As often at each level as the three sets together draw it.
+    spans = [
+        span._replace(weight=span.weight / sum(each.weight for each in own))
+        for own in starting_point(run)[1].values()
+        for span in own
+        if span.kind == "gaussian"
+    ]
     return further_set(spans, len(ADAPTIVE_SETS), run)
 
 

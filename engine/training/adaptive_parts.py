@@ -1,7 +1,6 @@
 """Makes the networks of `adaptive` and of `mixed-all`, which all go on from one generalist.
 
-`mixed-all` gets as many further steps as the three sets together, in the same noise. So the two
-methods differ in nothing but switching.
+`mixed-all` gets as many further steps as the three sets together.
 """
 
 from collections.abc import Sequence
@@ -11,7 +10,7 @@ from engine.storage.part_coding import encode_plan, encode_set, encode_tables
 from engine.storage.parts import Part
 from engine.switching.tables import SetTables
 from engine.training import switch_points
-from engine.training.division import ADAPTIVE_SETS, Division, divide, together
+from engine.training.division import ADAPTIVE_SETS, Division, divide
 from engine.training.joint import train_jointly
 from engine.training.recipe import Span
 from engine.training.run import TrainingRun
@@ -43,8 +42,9 @@ def further_set(spans: Sequence[Span], sets: int, run: TrainingRun) -> Part:
 
 
 def mixed_all(run: TrainingRun) -> Part:
-    """The one set that is `adaptive`'s rival."""
-    return further_set(together(starting_point(run)[1]), len(ADAPTIVE_SETS), run)
+    """The one set that is `adaptive`'s rival. It stays in the generalist's noise: in the three
+    sets' noise together, it makes more errors."""
+    return further_set(EVERY_KIND, len(ADAPTIVE_SETS), run)
 
 
 def adaptive_set(name: str, run: TrainingRun) -> Part:

@@ -58,15 +58,6 @@ def divide(generalist: LeNet, validation: Dataset, seed: int) -> Division:
     }
 
 
-def together(division: Division) -> list[Span]:
-    """The noise that the sets see between them, when each trains for as long as the others."""
-    return [
-        span._replace(weight=span.weight / sum(each.weight for each in spans), polarity=1)
-        for spans in division.values()
-        for span in spans
-    ]
-
-
 def two_groups(pulls: Mapping[str, Tensor]) -> tuple[list[str], list[str]]:
     """The best split of these directions in two, by the measure of k-means."""
 
