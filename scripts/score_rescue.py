@@ -16,6 +16,7 @@ import numpy as np
 from numpy.random import Generator
 
 from engine.common.arrays import Floats, Images
+from engine.common.paths import ASSETS
 from engine.common.progress import SILENT
 from engine.noise.injector import corrupt, seeded
 from engine.noise.kinds import NoiseKind, smooth_field
@@ -90,7 +91,7 @@ def main(photos: Path, test_photos: Path, pairs: Path, case: str) -> None:
             noisy = _real_noise(pairs, recording, clean.images)
             tuned = rescue(Request(PHOTO_MODEL, recording, photos, out), SILENT).model
         elif case == "recorded":
-            scene = resized(read_picture(min((pairs / "clean").iterdir())), SIDE, SIDE)
+            scene = resized(read_picture(ASSETS / "photos/espresso.jpg"), SIDE, SIDE)
             frames = list(_with_sensor(scene[None].repeat(FRAMES, 0), "clip"))
             noisy = _with_sensor(clean.images, "test")
             tuned = rescue(Request(PHOTO_MODEL, frames, photos, out), SILENT).model

@@ -10,6 +10,8 @@ from engine.noise.recorded import blurred
 
 # A shake moves the picture by at most this share of its side.
 _MAX_SHAKE = 0.08
+# Below this correlation, what was matched is more likely noise than scene.
+_LEAST_MATCH = 0.25
 _UNTIL = cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 25, 1e-4
 # Smoothed noise stays within this many of its own deviations. What moved stands out further,
 _OUTLIER = 6
@@ -22,22 +24,35 @@ def shake(scene: Floats, frame: Floats, changed: Flags | None = None) -> Floats:
     """The shift and turn that take `scene` to `frame`, or STILL if there is none to be seen.
     The frame's `changed` places have no say."""
     side = min(frame.shape[:2])
-    smooth, seen = (blurred(each.mean(2), side / 110) for each in (scene, frame))
+    plain = [blurred(each.mean(2), side / 110) for each in (scene, frame)]
+    smooth, seen = map(_without_stripes, plain)
     window = cv2.createHanningWindow(smooth.shape[::-1], cv2.CV_32F)
     jump = cv2.phaseCorrelate(smooth - smooth.mean(), seen - seen.mean(), window)[0]
     mask = np.ones(seen.shape, np.uint8) if changed is None else (~changed).view(np.uint8)
-    # The search is local, so a jump needs a start near its end.
-    starts = [(0, 0)] + [jump] * bool(2 < np.abs(jump).max() < _MAX_SHAKE * side)
-    best, found = 0.0, STILL
-    for start in starts:
-        move = np.column_stack([STILL[:, :2], start]).astype(np.float32)
+
+    def fitted(one: Floats, other: Floats, start: Floats) -> tuple[float, Floats]:
         with suppress(cv2.error):  # it finds no match in a blank scene
             match, fit = cv2.findTransformECC(
-                smooth, seen, move, cv2.MOTION_EUCLIDEAN, _UNTIL, mask, 1
+                one, other, start.astype(np.float32), cv2.MOTION_EUCLIDEAN, _UNTIL, mask, 1
             )
-            if match > best:
-                best, found = match, np.asarray(fit, np.float32)
-    return found if 0.1 < reach_of(found, side) < _MAX_SHAKE * side else STILL
+            return match, np.asarray(fit, np.float32)
+        return 0, STILL
+
+    # The search is local, so a jump needs a start near its end.
+    starts = [(0, 0)] + [jump] * bool(2 < np.abs(jump).max() < _MAX_SHAKE * side)
+    fits = (fitted(smooth, seen, np.column_stack([STILL[:, :2], start])) for start in starts)
+    match, found = max(fits, key=lambda each: each[0])
+    if match < _LEAST_MATCH or not 0.1 < reach_of(found, side) < _MAX_SHAKE * side:
+        return STILL
+    # The whole picture places it more finely, unless its stripes pull the match away.
+    finer = fitted(plain[0], plain[1], found)[1]
+    return finer if reach_of(finer - found + STILL, side) < 1 else found
+
+
+def _without_stripes(grey: Floats) -> Floats:
+    """Less each row's and each column's median. Rolling bands would pass for a moving scene."""
+    rows = grey - np.median(grey, 1, keepdims=True)
+    return np.asarray(rows - np.median(rows, 0), np.float32)
 
 
 def reach_of(move: Floats, side: int) -> float:
@@ -64,9 +79,12 @@ def without_scene(residual: Floats, scene: Floats, changed: Flags) -> Floats:
         smooth - wide,
         *np.gradient(smooth, axis=(0, 1)),
     ]
-    columns = np.stack(traces, -1).reshape(-1, len(traces))
-    still = columns * np.broadcast_to(~changed[..., None], scene.shape).reshape(-1, 1)
-    shares = np.linalg.lstsq(still.T @ still, still.T @ residual.ravel())[0]
+    stacked = np.stack(traces, -1)
+    # A median of frames keeps a faint copy of any bands, which must not explain them away.
+    even = stacked - stacked.mean(1, keepdims=True)
+    still = ((even - even.mean(0)) * ~changed[..., None, None]).reshape(-1, len(traces))
+    columns = stacked.reshape(-1, len(traces))
+    shares = np.linalg.lstsq(still.T @ columns, still.T @ residual.ravel())[0]
     left: Floats = residual - (columns @ shares).reshape(residual.shape)
     return left
 

@@ -89,3 +89,10 @@ def test_the_blur_and_tint_of_pairs_are_learned_as_such_and_not_as_the_scene():
     assert found.blur == pytest.approx(1.4, abs=0.01)
     assert on_grey(found).mean((0, 1, 2)) == pytest.approx([-0.3 * 128, 0, 0], abs=3)
     assert found.deviation == pytest.approx(0.02, rel=0.15)
+
+
+def test_rolling_bands_are_not_taken_for_a_shake():
+    phases = np.random.default_rng(0).uniform(0, 7, (20, 1, 1, 1))
+    bands = 40 * np.sin(np.arange(96)[:, None, None] / 1.3 + phases)
+    found = extract(Footage(filmed(0.3 * SCENE + 90 + bands, 0.02)), 0, SILENT)
+    assert on_grey(found.tuning).mean(2).std() == pytest.approx(bands.std(), rel=0.15)

@@ -60,8 +60,11 @@ def train_photo_estimator(
     estimator = PhotoEstimator(finished, kinds, tuple(lessons.tops.values()))
     rng = seeded(seed, "clean views")
     views = np.stack([lessons.view(rng) for _ in range(min(_CLEAN_VIEWS, 4 * steps))])
-    least = float(np.quantile(estimator.clean_chances(views), _MISREAD_CLEAN))
-    return replace(estimator, clean_above=float(np.clip(least, *_CLEAN_ABOVE)))
+    # A front that is tuned for one camera does a clean picture more harm, so it is spared more.
+    care = 0.2 if lessons.focus else 1
+    least = float(np.quantile(estimator.clean_chances(views), care * _MISREAD_CLEAN))
+    lowest, highest = _CLEAN_ABOVE
+    return replace(estimator, clean_above=float(np.clip(least, care * lowest, highest)))
 
 
 def _starting_network(
