@@ -8,10 +8,13 @@ os.environ["QT_QPA_PLATFORM"] = "offscreen"
 # On a busy machine, threads that spin while they wait make torch many times slower.
 os.environ["OMP_WAIT_POLICY"] = "passive"
 
+from cli.app import set_up_process
 from engine.sources.mnist import bundled_validation
 from engine.storage.loading import load_model
 from tests import helpers
 
+# Any test that runs a command does this, so without it the others would depend on their order.
+set_up_process()
 settings.register_profile(
     "quick",
     max_examples=25,
