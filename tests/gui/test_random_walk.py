@@ -33,6 +33,7 @@ from tests.gui.driving import choices, drag, pick, press, until
 from tests.helpers import save, sheet
 
 STEPS = int(os.environ.get("WALK_STEPS", 300))
+_STEPS_IN_A_TAB = 30
 _SURFACES = FrameView, Explained, ChartView, HeatPlot, Tiles, QTabBar, NoiseView, Steps
 
 
@@ -104,7 +105,11 @@ def test_no_action_raises_hangs_or_shows_an_old_result(
     window.runner.streamed.connect(check)
     window.exports.charts = lambda charts: None  # it would write into the fixtures' folders
     tabs = set()
-    for _ in range(STEPS):
+    for step in range(STEPS):
+        # Which controls are on show depends on timing, so chance alone may miss a tab.
+        if step % _STEPS_IN_A_TAB == 0:
+            window.menus.actions[TABS[step // _STEPS_IN_A_TAB % len(TABS)].title()].trigger()
+            tabs.add(state.scene.tab)
         user.path, user.button = (
             rng.choice(paths),
             rng.choice([Button.Discard, Button.Cancel, Button.Save]),
@@ -114,7 +119,6 @@ def test_no_action_raises_hangs_or_shows_an_old_result(
             user.path = tmp_path / "out/saved.json"
         rng.choice(list(moves(window, rng)))()
         qtbot.wait(rng.choice([1, 1, 10, 60]))
-        tabs.add(state.scene.tab)
         # A dialog's controls get a few turns too.
         for dialog in window.findChildren(QDialog) * (rng.random() < 0.2):
             dialog.close()
