@@ -45,8 +45,8 @@ def shake(scene: Floats, frame: Floats, changed: Flags | None = None) -> Floats:
     if match < _LEAST_MATCH or not 0.1 < reach_of(found, side) < _MAX_SHAKE * side:
         return STILL
     # The whole picture places it more finely, unless its stripes pull the match away.
-    finer = fitted(plain[0], plain[1], found)[1]
-    return finer if reach_of(finer - found + STILL, side) < 1 else found
+    match, finer = fitted(plain[0], plain[1], found)
+    return finer if match and reach_of(finer - found + STILL, side) < 1 else found
 
 
 def _without_stripes(grey: Floats) -> Floats:
