@@ -62,17 +62,12 @@ class Lessons:
     def batches(self, count: int, clean: float = 0, heavy: bool = True) -> Iterator[Lesson]:
         """Batches of `count`, of which the share `clean` has no noise. With `heavy`, high levels
         are the most common, and unknown noise comes in batches of its own."""
-        drawn = DataLoader(
-            _Turns(partial(self._lesson, count, clean, heavy)),
-            batch_size=None,
-            sampler=itertools.count(),
-            num_workers=self._workers,
-            # Forked, since any other start would send each worker a copy of all the pictures.
-            multiprocessing_context="fork" if self._workers else None,
-            worker_init_fn=_start_worker,
-            generator=torch.Generator(),  # or it would draw on the host program's
-        )
-        return (Lesson(*(field.numpy() for field in lesson)) for lesson in drawn)
+        # Taken back afterwards, so that methods with different shares see the same noisy pictures.
+        rng = seeded(self._seed, "clean pictures")
+        for lesson in self._all_noisy(count, heavy):
+            spared = rng.random(count) < clean
+            lesson.noisy[spared], lesson.share[spared] = lesson.clean[spared], 0
+            yield lesson
 
     def view(self, rng: Generator) -> Picture:
         """A clean input. No two are the same, or a small folder would be learned by heart."""
@@ -84,7 +79,20 @@ class Lessons:
             view = view[..., rng.permutation(3)]
         return np.ascontiguousarray(view)
 
-    def _lesson(self, count: int, clean: float, heavy: bool, turn: int) -> Lesson:
+    def _all_noisy(self, count: int, heavy: bool) -> Iterator[Lesson]:
+        drawn = DataLoader(
+            _Turns(partial(self._lesson, count, heavy)),
+            batch_size=None,
+            sampler=itertools.count(),
+            num_workers=self._workers,
+            # Forked, since any other start would send each worker a copy of all the pictures.
+            multiprocessing_context="fork" if self._workers else None,
+            worker_init_fn=_start_worker,
+            generator=torch.Generator(),  # or it would draw on the host program's
+        )
+        return (Lesson(*(field.numpy() for field in lesson)) for lesson in drawn)
+
+    def _lesson(self, count: int, heavy: bool, turn: int) -> Lesson:
         rng, unknown = seeded(self._seed, f"lesson {turn} of {count}"), len(self._named)
         every = _UNKNOWN_EVERY * (2 if self.focus and heavy else 1)
         kind = rng.choice(unknown, count, p=self._chances if heavy else None)
@@ -98,7 +106,6 @@ class Lessons:
             kind = np.where(focused, self._named.index(self.focus), kind)
             as_recorded = (rng.uniform(0.8, 1.2, count) / self.tops[self.focus]).clip(0, 1)
             share = np.where(focused & (rng.random(count) < 0.5), as_recorded, share)
-        share *= rng.random(count) >= clean
         views = [self.view(rng) for _ in range(count)]
         noisy = [self._noisy(*each, rng) for each in zip(views, kind.tolist(), share.tolist())]
         return Lesson(np.stack(views), np.stack(noisy), kind, share.astype(np.float32))
@@ -113,14 +120,14 @@ class Lessons:
 
     def _noisy(self, view: Picture, index: int, share: float, rng: Generator) -> Picture:
         kind = list(self.tops)[index]
-        stack = [Noise(kind, share * self.tops[kind])] * (share > 0)
+        stack = [Noise(kind, share * self.tops[kind])]
         if kind != UNKNOWN and self._kinds[kind].data and rng.random() < 0.7:
             return arrived(view, stack, self._kinds, rng, direct=1)  # it was recorded as it arrives
-        if stack and kind == UNKNOWN and len(self._named) > 1 and rng.random() < _MIXTURES:
+        if kind == UNKNOWN and len(self._named) > 1 and rng.random() < _MIXTURES:
             # Two kinds of like strength fit neither's row.
             pair = rng.choice(self._named, 2, replace=False).tolist()
             stack = [Noise(name, share * rng.uniform(0.5, 0.8) * self.tops[name]) for name in pair]
-        elif stack and rng.random() < _MIXTURES:
+        elif rng.random() < _MIXTURES:
             other = UNKNOWN if rng.random() < 0.3 else self._named[rng.integers(len(self._named))]
             weaker = Noise(other, share * rng.uniform(0, 0.3) * self.tops[other])
             stack.insert(int(rng.integers(2)), weaker)

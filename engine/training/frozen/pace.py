@@ -20,4 +20,4 @@ class Pace(NamedTuple):
 
 def pace_on(device: torch.device) -> Pace:
     """An accelerator takes hardly longer over many whole pictures than over a few crops."""
-    return Pace(12, (128, 176), 64, 2.5) if device.type == "cpu" else Pace(24, (), 128, 0.5)
+    return Pace(12, (128, 176), 64, 2.5) if device.type == "cpu" else Pace(32, (), 128, 0.5)
