@@ -7,7 +7,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from engine.networks.tensors import EmptyConv, filled, random_tensors, weight_shapes
+from engine.networks.in_place import plus_rows
+from engine.networks.tensors import EmptyConv, centred, filled, random_tensors, weight_shapes
 
 # Four switched numbers that are no neuron's: how much of each step a picture gets. All are 0 for a
 # clean picture, which then passes untouched.
@@ -76,9 +77,9 @@ class Front(nn.Module):
         gets what each layer's thresholds are tested against."""
         mix = biases[MIX].view(-1, 4, 1, 1, 1).unbind(1)
         pixels = pixels + mix[EVEN_LIGHT] * (_MEAN - _light(pixels))
-        contrast, mean = torch.std_mean(pixels, (1, 2, 3), keepdim=True)
-        stretched = _MEAN + (pixels - mean) * (_CONTRAST / (contrast + 0.003))
-        pixels = pixels + mix[STRETCH] * (stretched - pixels)
+        rest, mean, contrast = centred(pixels)
+        more = mix[STRETCH] * (_CONTRAST / (contrast + 0.003) - 1)
+        pixels = torch.addcmul(pixels + mix[STRETCH] * (_MEAN - mean), rest, more)
         return pixels + mix[RESTORE] * self._correction(pixels, biases, responses)
 
     def _correction(
@@ -90,25 +91,25 @@ class Front(nn.Module):
                 maps, convolution.weight, None, convolution.stride, convolution.padding
             )
             if responses is not None:
-                responses[name] = found
-            return found + biases[name][..., None, None].to(found.dtype)
+                responses[name] = found.clone()
+            return plus_rows(found, biases[name])
 
         _, channels, height, width = pixels.shape
         margins = 0, -width % _STRIDE, 0, -height % _STRIDE
         colour = functional.pad(pixels.expand(-1, 3, -1, -1), margins, "replicate")
         maps = functional.pixel_unshuffle((colour - _MEAN) / _CONTRAST, 2)
         maps = maps.contiguous(memory_format=torch.channels_last)
-        fine = layer("fine2", layer("fine1", maps).relu()).relu()
-        middle = layer("middle1", fine).relu()
-        middle = middle + layer("middle2", middle).relu()
-        coarse = layer("coarse1", middle).relu()
-        coarse = coarse + layer("coarse2", coarse).relu()
+        fine = layer("fine2", layer("fine1", maps).relu_()).relu_()
+        middle = layer("middle1", fine).relu_()
+        middle = middle + layer("middle2", middle).relu_()
+        coarse = layer("coarse1", middle).relu_()
+        coarse = coarse + layer("coarse2", coarse).relu_()
         middle = middle + functional.interpolate(layer("to_middle", coarse), scale_factor=2)
-        middle = middle + layer("middle3", middle).relu()
+        middle = middle + layer("middle3", middle).relu_()
         fine = fine + functional.pixel_shuffle(layer("to_fine", middle), 2)
         # Each value gets an amount to add, and a share of itself to drop. So the layers need only
         # see that a pixel is spoilt, and need not carry its value in order to cancel it.
-        added, dropped = layer("pixels", fine + layer("fine3", fine).relu()).float().chunk(2, 1)
+        added, dropped = layer("pixels", fine + layer("fine3", fine).relu_()).float().chunk(2, 1)
         change = functional.pixel_shuffle(added - dropped * maps, 2)[..., :height, :width]
         return _CONTRAST * (change if channels == 3 else change.mean(1, keepdim=True))
 

@@ -9,6 +9,7 @@ from torch import Tensor
 
 from engine.common.arrays import Floats, Images
 from engine.networks.front import CALIBRATE, MIX, Front
+from engine.networks.in_place import is_traced
 from engine.networks.network import Network
 from engine.networks.self_calibration import SelfCalibration
 from engine.networks.wrapped import WrappedNetwork
@@ -96,9 +97,12 @@ class FrontedNetwork(Network):
     ) -> Tensor:
         front, rest = self._divided(biases)
         # A trace follows one path, which must then serve every picture.
-        tracing = torch.jit.is_tracing() or torch.compiler.is_exporting()
-        if tracing or front[MIX].any():
+        tracing = is_traced()
+        if tracing or (noisy := front[MIX].any(-1)).all():
             pixels = self.front(pixels, front)
+        elif noisy.any():
+            rows = {name: bias.expand(len(pixels), -1)[noisy] for name, bias in front.items()}
+            pixels = pixels.index_put((noisy,), self.front(pixels[noisy], rows))
         strength = front[MIX][..., CALIBRATE]
         layers = self.calibration.layers if tracing or strength.any() else []
         if layers:  # as rows, biases are added after the calibration, which would undo them

@@ -12,7 +12,7 @@ from engine.networks.tensors import as_input, sent
 
 # From amounts added to each layer's biases to class probabilities.
 Rescorer = Callable[[Mapping[str, Floats]], Floats]
-_ACCELERATOR_BATCH = 32
+_CPU_BATCH, _ACCELERATOR_BATCH = 8, 32
 
 
 class Abilities(NamedTuple):
@@ -95,21 +95,17 @@ class Network(nn.Module):
     def chunks(
         self, images: Images, biases: Mapping[str, Floats], scale: Floats | None
     ) -> Iterator[tuple[Tensor, dict[str, Tensor], Tensor | None]]:
-        """`forward`'s arguments for a few neighbouring images at a time. On a CPU they share a
-        setting, which is quickest there. An accelerator takes many, each with a row of its own."""
-        if self.device.type != "cpu":
-            for first in range(0, len(images), _ACCELERATOR_BATCH):
-                part = slice(first, first + _ACCELERATOR_BATCH)
-                own = {name: self.placed(np.array(rows[part])) for name, rows in biases.items()}
-                yield as_input(images[part], self.device), own, None
-            return
-        starts = np.arange(len(images)) % 8 == 0
-        for rows in biases.values():
-            starts[1:] |= (rows[1:] != rows[:-1]).any(1)
-        firsts = np.flatnonzero(starts)
-        for first, run in zip(firsts.tolist(), np.split(images, firsts[1:]), strict=True):
-            shared = {name: self.placed(rows[first]) for name, rows in biases.items()}
-            yield as_input(run, self.device), shared, None
+        """`forward`'s arguments for a few neighbouring images at a time. A layer gets one row
+        of biases if they all share it, which is quicker."""
+        size = _CPU_BATCH if self.device.type == "cpu" else _ACCELERATOR_BATCH
+        for first in range(0, len(images), size):
+            part = slice(first, first + size)
+            own = {name: np.array(rows[part]) for name, rows in biases.items()}
+            setting = {
+                name: self.placed(rows[0] if (rows == rows[0]).all() else rows)
+                for name, rows in own.items()
+            }
+            yield as_input(images[part], self.device), setting, None
 
     def rescorer(self, images: Images, biases: Mapping[str, Floats], scale: Floats) -> Rescorer:
         """A function that answers these images again after their biases have moved."""

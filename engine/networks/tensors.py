@@ -22,6 +22,14 @@ def as_input(images: Images, device: torch.device | str = "cpu") -> Tensor:
     return (pixels if images.ndim == 4 else pixels.unsqueeze(3)).permute(0, 3, 1, 2)
 
 
+def centred(pixels: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """Pictures less their means, those means, and their deviations. Torch's `std_mean` takes
+    several times as long."""
+    mean = pixels.mean((1, 2, 3), keepdim=True)
+    rest = pixels - mean
+    return rest, mean, (rest.square().mean((1, 2, 3), keepdim=True) + 1e-12).sqrt()
+
+
 class _Empty(nn.Module):
     """A layer with no values until it is `filled`. Torch's own start values would draw on the host
     program's random numbers, and even on the meta device they take half a second to load."""

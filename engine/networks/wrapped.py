@@ -12,6 +12,7 @@ from torch import Tensor, nn
 
 from engine.common.arrays import Floats, Images
 from engine.common.errors import UserError
+from engine.networks.in_place import plus_rows, set_overwriting
 from engine.networks.network import Network
 from engine.networks.outputs import OutputForm
 
@@ -66,8 +67,7 @@ class WrappedNetwork(Network):
         own = self.own_biases
 
         def add_row(name: str, output: Tensor) -> Tensor:
-            change = (biases[name] - own[name]).to(output.dtype)
-            return output + change[(..., *[None] * (output.ndim - 2))]
+            return plus_rows(output, biases[name] - own[name])
 
         with self.watched(
             [name for name in self._order if name in biases.keys() - shared], add_row
@@ -177,7 +177,7 @@ class WrappedNetwork(Network):
     @torch.inference_mode(False)
     @torch.enable_grad()
     def _try_out(self) -> int:
-        """Runs the module on three pictures, to learn its outputs and its fastest safe layout."""
+        """Runs the module on three pictures, to learn its outputs and its fastest safe ways."""
         shape = (3, len(self.mean), *self.size)
         pixels = torch.rand(shape, generator=torch.Generator().manual_seed(0)).to(self.device)
 
@@ -202,11 +202,19 @@ class WrappedNetwork(Network):
         grouped = (nn.GroupNorm, nn.InstanceNorm2d)
         if not any(isinstance(layer, grouped) for layer in self.module.modules()):
             self._use(torch.channels_last)
-            try:
-                torch.testing.assert_close(self(pixels.detach()), logits, rtol=0.02, atol=0.02)
-            except RuntimeError, AssertionError:
+            if not self._still_gives(logits, pixels, within=0.02):
                 self._use(torch.contiguous_format)
+        set_overwriting(self.module, True)
+        if not self._still_gives(logits, pixels, within=1e-4):
+            set_overwriting(self.module, False)
         return logits.shape[1]
+
+    @torch.inference_mode()
+    def _still_gives(self, logits: Tensor, pixels: Tensor, within: float) -> bool:
+        """Whether it runs and gives these logits, to `within` this share of the largest."""
+        with suppress(RuntimeError):
+            return bool((self(pixels) - logits).abs().max() <= within * logits.abs().max())
+        return False
 
     def _use(self, layout: torch.memory_format) -> None:
         self._layout = layout

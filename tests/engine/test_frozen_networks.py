@@ -77,12 +77,36 @@ def test_the_front_takes_any_size_in_grey_or_colour(shape):
 
 
 def test_a_row_for_each_picture_equals_each_picture_alone(tuned, images):
-    network, level = tuned.sets["adaptive"], np.array([0.1, 0.5, 1])
-    readings = replace(Readings.told(Noise(UNKNOWN, 0), 3), level=level, steady=level)
-    settings = choose(tuned, ADAPTIVE, readings)
-    rows = {name: network.placed(biases) for name, biases in settings.biases.items()}
-    together = network(as_input(images[:3]), rows).softmax(1)
-    np.testing.assert_allclose(together, apply(tuned, settings, images[:3]), atol=1e-5)
+    level = np.array([0.1, 0, 0.5, 1])
+    readings = replace(Readings.told(Noise(UNKNOWN, 0), 4), level=level, steady=level)
+    together = apply(tuned, choose(tuned, ADAPTIVE, readings), images[:4])
+    alone = [answers(tuned, ADAPTIVE, images[[at]], UNKNOWN, level[at])[0] for at in range(4)]
+    np.testing.assert_allclose(together, alone, atol=1e-5)
+
+
+class _Block(nn.Module):
+    """With `reuses`, it adds a batch norm's input back, as a pre-activation ResNet does."""
+
+    def __init__(self, reuses):
+        super().__init__()
+        self.reuses, self.first = reuses, nn.Conv2d(3, 4, 3)
+        self.norm, self.relu = nn.BatchNorm2d(4), nn.ReLU()
+        self.norm.running_mean += 0.3
+
+    def forward(self, pixels):
+        maps = self.first(pixels)
+        return (self.relu(self.norm(maps)) + (maps if self.reuses else 0)).mean((2, 3))
+
+
+@pytest.mark.parametrize("reuses", [False, True])
+def test_overwriting_used_maps_changes_no_answer(images, reuses):
+    torch.manual_seed(0)
+    module = _Block(reuses).eval()
+    wrapped = WrappedNetwork(module, [0] * 3, [1] * 3, (32, 32))
+    assert (type(wrapped.module.norm) is nn.BatchNorm2d) == reuses
+    with torch.no_grad():
+        wanted = module(as_input(images)).softmax(1)
+    np.testing.assert_allclose(wrapped.probabilities(images), wanted, atol=1e-5)
 
 
 def test_self_calibration_serves_unknown_noise_unless_it_is_off(tuned, images):

@@ -14,7 +14,7 @@ from engine.measuring.photo_estimator import PhotoEstimator
 from engine.networks.noise_reader import NoiseReader
 from engine.networks.tensors import as_input
 from engine.noise.injector import seeded
-from engine.training.descent import descend, half_precision
+from engine.training.descent import descend_at_rates, half_precision
 from engine.training.frozen.lessons import Lesson, Lessons
 from engine.training.recipe import rounded
 
@@ -54,7 +54,11 @@ def train_photo_estimator(
     batches = _reused(lessons.batches(_BATCH, _CLEAN_SHARE, heavy=False), seed)
     # With no new kind to learn, a short run at a high rate would only lose what `start` knows.
     rate = 5e-3 if start is None else 2e-3 if set(kinds) - set(start.kinds) else 3e-4
-    for _ in descend(network.parameters(), loss, batches, steps, rate, 0.02):
+    filters = [
+        network.get_parameter(f"convolutions.{at}.weight") for at in range(len(network.norms))
+    ]
+    rest = [each for each in network.parameters() if each not in set(filters)]
+    for _ in descend_at_rates([(rest, rate)], loss, batches, steps, 0.02, (filters, 2 * rate)):
         progress.advance()
     finished = NoiseReader.of(rounded(network.cpu().state_dict()))
     estimator = PhotoEstimator(finished, kinds, tuple(lessons.tops.values()))

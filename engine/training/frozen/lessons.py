@@ -114,6 +114,8 @@ class Lessons:
         picture = self._pictures[int(rng.integers(len(self._pictures)))]
         room, size = np.array(picture.shape[:2]), np.array(self._size)
         sides = np.ceil(size * (room / size).min() * rng.uniform(0.78, 1)).astype(int).clip(1, room)
+        # Resizing again softens a picture, and a sharp one would then pass for noisy.
+        sides = size if (room >= size).all() and rng.random() < 0.5 else sides
         top, left = rng.integers(room - sides + 1)
         crop = picture[top : top + sides[0], left : left + sides[1]]
         return resized(crop, size[1], size[0])[:, :: rng.choice([1, -1])]

@@ -101,7 +101,7 @@ def with_part(
     start = None if tuning.from_scratch else start_for(model)
     steps = tuning.steps * (_FOCUS_KINDS if focus else len(tops))
     if part == ESTIMATOR:
-        steps = max(steps // 3, 3 * tuning.steps) if start else steps * 25 // 12
+        steps = max(steps // 3, 3 * tuning.steps) if start else 6 * steps
         estimator = train_photo_estimator(
             lessons, start and start.estimator, steps, tuning.seed, classifier.device, progress
         )
