@@ -16,6 +16,7 @@ from cli.benchmarks.rows import Row
 from cli.benchmarks.window_rows import probe
 from engine.common.errors import UserError
 from engine.common.paths import ASSETS
+from engine.storage.tuned_folders import PHOTO_MODEL
 
 FACTOR = 10
 _FOLDER_FILES = 5000
@@ -33,17 +34,32 @@ def _study_classes(folder: Path, count: int, seed: int) -> None:
     staged.write_classes(folder, 5, count // 5, (32, 48), seed)
 
 
+def _small_photos(folder: Path, count: int, seed: int) -> None:
+    staged.write_classes(folder, count // 10, 10, (240, 320), seed)
+
+
 _FEATURES = {
     "predict": _Feature(20, "1080p photos", staged.write_photos, "predict IN"),
     "predict-raw": _Feature(1000, "digits", staged.write_digits, "predict IN --raw"),
     "predict-video": _Feature(30, "1080p frames", staged.write_video, "predict IN"),
+    "predict-photos": _Feature(30, "photos", _small_photos, f"predict IN --model {PHOTO_MODEL}"),
     "evaluate": _Feature(
         1000, "digits", staged.write_digits, "evaluate --data IN --raw --noise fog"
+    ),
+    "experiment": _Feature(
+        1000, "test images", lambda *_: None, "evaluate --limit N --seeds 0,1 --figure OUT"
     ),
     "figures": _Feature(1000, "test images", lambda *_: None, "figures OUT fig10 --limit N"),
     "train": _Feature(
         1000, "digits", staged.write_digits, "train OUT --data IN --parts sets/zero --workers 1"
     ),
+    "tune": _Feature(
+        50,
+        "photos",
+        _small_photos,
+        f"tune OUT --data IN --model {PHOTO_MODEL} --noise fog --method adaptive --steps 4",
+    ),
+    "recording": _Feature(12, "480p frames", staged.write_recording, "tune OUT --recording IN"),
     "study": _Feature(100, "images", _study_classes, "study IN OUT --cache OUT"),
 }
 

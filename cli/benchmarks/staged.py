@@ -91,6 +91,16 @@ def write_video(folder: Path, count: int, seed: int) -> None:
     writer.release()
 
 
+def write_recording(folder: Path, count: int, seed: int) -> None:
+    """Writes 480p frames of a still scene, in heavy grain."""
+    rng = seeded(seed, "recording")
+    scene = _clutter(480, 640, rng)[None]
+    folder.mkdir()
+    for number in range(count):
+        frame = corrupt(scene, "low-light", 0.1, rng)[0]
+        Image.fromarray(frame).save(folder / f"{number}.jpg", quality=95)
+
+
 def write_classes(folder: Path, classes: int, each: int, size: tuple[int, int], seed: int) -> None:
     """Each class is one scene, shifted and grainy in each of its pictures."""
     rng = seeded(seed, "classes")
