@@ -54,8 +54,14 @@ def test_tuning_is_not_taken_for_whole_and_resumes(photo_model, photos, tmp_path
     assert contents(tmp_path) == contents(photo_model)
 
 
+@pytest.fixture(scope="module")
+def unbroken_study(photos, tmp_path_factory):
+    out = tmp_path_factory.mktemp("study")
+    return run("study", photos, out, "--json", *FEW_LEVELS, "--cache", out, "--workers", 1).json
+
+
 @each_signal
-def test_a_study_keeps_earlier_results_and_resumes(photos, tmp_path, how):
+def test_a_study_keeps_earlier_results_and_resumes(photos, unbroken_study, tmp_path, how):
     out, database = tmp_path / "out", tmp_path / "cache/study.sqlite"
     out.mkdir()
     (out / "results.csv").write_text("earlier")
@@ -67,13 +73,10 @@ def test_a_study_keeps_earlier_results_and_resumes(photos, tmp_path, how):
         ):
             return cache.execute("SELECT count(*) FROM arrays").fetchone()[0] > 100
 
-    arguments = ["study", photos, out, "--json", *FEW_LEVELS, "--cache"]
-    stop_partway(how, has_described_some, *arguments, database.parent, "--workers", 2)
+    arguments = ["study", photos, out, "--json", *FEW_LEVELS, "--cache", database.parent]
+    stop_partway(how, has_described_some, *arguments, "--workers", 2)
     assert (out / "results.csv").read_text() == "earlier"
-    resumed, fresh = (
-        run(*arguments, cache, "--workers", 1) for cache in (database.parent, tmp_path / "fresh")
-    )
-    assert resumed.json == fresh.json
+    assert run(*arguments, "--workers", 1).json == unbroken_study
 
 
 @each_signal
