@@ -128,7 +128,7 @@ def test_pause_step_and_reset(qtbot, open_window):
     session = window.runner.session
     until(qtbot, lambda: session.pace.images_seen > 300)
     click(window.controls.pause)
-    qtbot.wait(400)
+    until(qtbot, lambda: not window.runner.worker.busy)
     paused = session.tally.total
     qtbot.wait(200)
     assert (session.tally.total, window.runner.worker.busy) == (paused, False)
