@@ -117,11 +117,13 @@ class SimulatedCamera:
     def __init__(self, video):
         self.video, self.fault, self.opened = video, None, []
         self.unblocked, self.released = threading.Event(), 0
+        self._lock = threading.Lock()  # two tabs may have it open at once
 
     def open(self, index):
         self.opened.append(index)
-        self._played = PlayedVideo(self.video)
-        self._last = self._played.read()
+        with self._lock:
+            self._played = PlayedVideo(self.video)
+            self._last = self._played.read()
         return self
 
     def read(self):
@@ -130,7 +132,8 @@ class SimulatedCamera:
         if self.fault == "blocked":
             self.unblocked.wait()
         if self.fault != "frozen":
-            self._last = self._played.read()
+            with self._lock:
+                self._last = self._played.read()
         return self._last
 
     def release(self):
