@@ -47,7 +47,10 @@ _FEATURES = {
         1000, "digits", staged.write_digits, "evaluate --data IN --raw --noise fog"
     ),
     "experiment": _Feature(
-        1000, "test images", lambda *_: None, "evaluate --limit N --seeds 0,1 --figure OUT"
+        1000,
+        "test images",
+        lambda *_: None,
+        "evaluate --limit N --noise fog --levels 0,0.4,0.8 --seeds 0,1 --figure OUT",
     ),
     "figures": _Feature(1000, "test images", lambda *_: None, "figures OUT fig10 --limit N"),
     "train": _Feature(
