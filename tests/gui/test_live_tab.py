@@ -128,8 +128,11 @@ def test_pause_step_and_reset(qtbot, open_window):
     session = window.runner.session
     until(qtbot, lambda: session.pace.images_seen > 300)
     click(window.controls.pause)
-    until(qtbot, lambda: not window.runner.worker.busy)
-    paused = session.tally.total
+    for _ in range(10):  # the batch in hand is still counted
+        paused = session.tally.total
+        qtbot.wait(500)
+        if session.tally.total == paused:
+            break
     qtbot.wait(200)
     assert (session.tally.total, window.runner.worker.busy) == (paused, False)
     press(window, "N")
