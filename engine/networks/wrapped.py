@@ -202,18 +202,18 @@ class WrappedNetwork(Network):
         grouped = (nn.GroupNorm, nn.InstanceNorm2d)
         if not any(isinstance(layer, grouped) for layer in self.module.modules()):
             self._use(torch.channels_last)
-            if not self._still_gives(logits, pixels, within=0.02):
+            if not self._still_gives(logits, pixels, rtol=0.02, atol=0.02):
                 self._use(torch.contiguous_format)
         set_overwriting(self.module, True)
-        if not self._still_gives(logits, pixels, within=1e-4):
+        if not self._still_gives(logits, pixels, rtol=0, atol=1e-4 * logits.abs().max().item()):
             set_overwriting(self.module, False)
         return logits.shape[1]
 
     @torch.inference_mode()
-    def _still_gives(self, logits: Tensor, pixels: Tensor, within: float) -> bool:
-        """Whether it runs and gives these logits, to `within` this share of the largest."""
+    def _still_gives(self, logits: Tensor, pixels: Tensor, rtol: float, atol: float) -> bool:
+        """Whether it runs and gives these logits, within the tolerances."""
         with suppress(RuntimeError):
-            return bool((self(pixels) - logits).abs().max() <= within * logits.abs().max())
+            return torch.allclose(self(pixels), logits, rtol, atol)
         return False
 
     def _use(self, layout: torch.memory_format) -> None:

@@ -166,7 +166,7 @@ def test_the_menu_records_until_it_is_stopped(qtbot, open_window, user, tmp_path
     window, user.path = open_window(), tmp_path / "clip"
     window.state.set_paused(True)
     press(window, "Ctrl+R")
-    qtbot.wait(600)
+    qtbot.wait(300)
     press(window, "Ctrl+R")
     until(qtbot, lambda: not window.recorder.worker.busy)
     assert [path.name for path in tmp_path.iterdir()] == ["clip.mp4"]
